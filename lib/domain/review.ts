@@ -24,6 +24,8 @@ const fileCoverageSchema = z.object({
   deletions: z.int().nonnegative(),
   coverage: z.enum(['reviewed', 'excluded', 'partial', 'unread']),
   reason: z.string().optional(),
+  /** What the change does to the file, in the model's words. */
+  change: z.string().optional(),
 });
 export type FileCoverage = z.infer<typeof fileCoverageSchema>;
 
@@ -35,6 +37,10 @@ export const receiptSchema = z.object({
   calls: z.int().nonnegative(),
   durationMs: z.number().nonnegative(),
   promptVersion: z.string().optional(),
+  /** The model that took over from one that stayed throttled or unavailable, or was retired. */
+  fallbackModel: z.string().optional(),
+  /** Every file was still read, but this many batches were investigated less deeply to fit the cap or the deadline. */
+  reducedDepth: z.object({ batches: z.int().positive(), cause: z.enum(['cap', 'deadline']) }).optional(),
 });
 export type Receipt = z.infer<typeof receiptSchema>;
 
@@ -55,6 +61,8 @@ export const reviewSchema = z.object({
   summary: z.string(),
   /** Most important first. */
   findings: z.array(findingSchema),
+  /** Claims below `min_confidence` that are worth a glance, likeliest first. They count for no score or verdict. */
+  notes: z.array(findingSchema).default([]),
   /** What earlier reviews of the pull request reported, and what became of it. None of it is in `findings`. */
   earlierFindings: z.array(earlierFindingSchema).optional(),
   /** What curators rejected, here or earlier. It keeps later reviews quiet, and is never shown on GitHub. */
@@ -84,6 +92,7 @@ export function unreviewed(
     score: null,
     summary: '',
     findings: [],
+    notes: [],
     dropped: [],
     files: [],
     usage: noUsage,

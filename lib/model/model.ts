@@ -49,6 +49,8 @@ export interface ModelRequest {
   messages: Message[];
   maxTokens: number;
   signal?: AbortSignal;
+  /** Called at the answer's first event, from when other requests can read what this one cached. */
+  onStart?: (() => void) | undefined;
 }
 
 /** Anything but `end` and `tool_use` is an incomplete answer, never "no findings". */
@@ -68,6 +70,10 @@ export interface Model {
   readonly maxOutputTokens: number;
   /** The shortest prefix that the provider caches; undefined when cache points have no effect. */
   readonly minCachedTokens: number | undefined;
+  /** The part of `maxTokens` to allow for thinking, at this model's effort. */
+  readonly thinkingTokens: number;
+  /** What a call with these counts costs, for planning. */
+  costUsd(tokens: Omit<Usage, 'costUsd'>): number;
   /** The most that `request` can cost, whatever the answer. */
   worstCaseUsd(request: ModelRequest): number;
   /** Rejects with a `ModelError`. */

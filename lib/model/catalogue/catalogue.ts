@@ -28,6 +28,7 @@ export interface ModelFacts {
   hasTools: boolean;
   /** What to send, if anything. */
   effort: Effort | undefined;
+  thinkingTokens: number;
   rates: Rates;
 }
 
@@ -39,6 +40,13 @@ export interface ServerFacts {
 }
 
 const claudeProviders: readonly ProviderName[] = ['bedrock', 'anthropic', 'openrouter'];
+const thinkingTokensByEffort: Record<Effort, number> = {
+  low: 4000,
+  medium: 12_000,
+  high: 24_000,
+  xhigh: 48_000,
+  max: 64_000,
+};
 const geographicSurcharge = 1.1;
 const assumed = { contextTokens: 128_000, localContextTokens: 32_768, maxOutputTokens: 16_384, minCachedTokens: 1024 };
 
@@ -89,6 +97,8 @@ export function describeModel(id: string, choice: ModelChoice, server: ServerFac
     rates = ratesOf(known.prices, { ...pricing, surcharge: isGeographic ? geographicSurcharge : 1 });
   }
 
+  const supportedEfforts = entry.efforts ?? known?.efforts ?? [];
+  const effort = nearestEffort(choice.effort, supportedEfforts);
   return {
     id,
     contextTokens,
@@ -97,7 +107,9 @@ export function describeModel(id: string, choice: ModelChoice, server: ServerFac
       Math.min(known?.maxOutputTokens ?? assumed.maxOutputTokens, Math.ceil(contextTokens / 4)),
     minCachedTokens: caches ? (known?.minCachedTokens ?? assumed.minCachedTokens) : undefined,
     hasTools: entry.tools ?? server.hasTools ?? true,
-    effort: nearestEffort(choice.effort, entry.efforts ?? known?.efforts ?? []),
+    effort,
+    // A model that takes an effort works at `high` when it is sent none.
+    thinkingTokens: thinkingTokensByEffort[effort ?? (supportedEfforts.length > 0 ? 'high' : 'low')],
     rates,
   };
 }

@@ -27,6 +27,8 @@ export function providerModel(provider: Provider, facts: ModelFacts, timeoutMs: 
     contextTokens: facts.contextTokens,
     maxOutputTokens: facts.maxOutputTokens,
     minCachedTokens: facts.minCachedTokens,
+    thinkingTokens: facts.thinkingTokens,
+    costUsd: (tokens) => costUsd(facts.rates, tokens),
     worstCaseUsd: (request) => worstCaseUsd(facts, tidyRequest(request, facts)),
 
     async complete(untidy) {

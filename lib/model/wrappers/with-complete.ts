@@ -7,6 +7,8 @@ export function withComplete(model: Model, complete: Model['complete']): Model {
     contextTokens: model.contextTokens,
     maxOutputTokens: model.maxOutputTokens,
     minCachedTokens: model.minCachedTokens,
+    thinkingTokens: model.thinkingTokens,
+    costUsd: (tokens) => model.costUsd(tokens),
     worstCaseUsd: (request) => model.worstCaseUsd(request),
     complete,
   };

@@ -54,6 +54,7 @@ export function conclude(found: Finding[], summary: string, context: ReviewConte
     score: isAnyRead ? scoreOf(findings) : null,
     summary,
     findings,
+    notes: [],
     dropped: context.journal.dropped,
     files,
     usage: noUsage,
