@@ -59,6 +59,9 @@ outputs:
   findings:
     description: How many findings are open, those of earlier pushes included.
     value: ${{ steps.review.outputs.findings }}
+  notes:
+    description: How many notes this review has. They never fail the step.
+    value: ${{ steps.review.outputs.notes }}
   cost-usd:
     description: What the review cost.
     value: ${{ steps.review.outputs.cost-usd }}

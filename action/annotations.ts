@@ -1,4 +1,6 @@
+import { harmlessLine } from '../cli/terminal/harmless.ts';
 import type { EarlierFinding, Finding } from '../lib/domain/finding.ts';
+import { counted } from '../lib/domain/quantities.ts';
 import { isDegraded, openFindings, type Review } from '../lib/domain/review.ts';
 import { compareSeverity, type Severity } from '../lib/domain/severity.ts';
 import { annotation, type Level } from './workflow-commands.ts';
@@ -30,4 +32,12 @@ function findingAnnotation({ path, line, endLine, side, severity, title, body }:
   const lines = side === 'RIGHT' ? { line, endLine } : {};
   const properties = { file: path, ...lines, title: `${severity}: ${title}` };
   return annotation(levelBySeverity[severity], body || title, properties);
+}
+
+/** One for all of them, and with no file, or GitHub would show each on its line as it does a finding. */
+export function noteAnnotations({ notes }: Review): string[] {
+  const lines = notes.map(({ severity, path, line, title }) => harmlessLine(`${severity}: ${title} (${path}:${line})`));
+  return notes.length > 0
+    ? [annotation('notice', lines.join('\n'), { title: `Assay: ${counted(notes.length, 'note')}` })]
+    : [];
 }

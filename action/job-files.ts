@@ -23,6 +23,7 @@ export function writeOutputs(review: Review, runner: Runner): void {
     verdict: review.verdict,
     score: review.score ?? '',
     findings: openFindings(review).length,
+    notes: review.notes.length,
     'cost-usd': review.usage.costUsd.toFixed(4),
     'json-file': savedAs(join(folder, 'review.json'), review),
     'sarif-file': savedAs(join(folder, 'review.sarif'), reviewSarif(review)),

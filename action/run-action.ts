@@ -3,7 +3,7 @@ import { exitCodeOf } from '../cli/review/outcome.ts';
 import { InputError, messageOf } from '../lib/domain/errors.ts';
 import { type Review, unreviewed } from '../lib/domain/review.ts';
 import { headline } from '../lib/github/render/review-body.ts';
-import { findingAnnotations, statusAnnotations } from './annotations.ts';
+import { findingAnnotations, noteAnnotations, statusAnnotations } from './annotations.ts';
 import { type Inputs, readInputs } from './inputs.ts';
 import { writeOutputs, writeSummary } from './job-files.ts';
 import { type Job, reviewEvent } from './review-event.ts';
@@ -29,7 +29,7 @@ export async function runAction(job: Job): Promise<{ log: string; code: ExitCode
     lines.push(annotation('error', message, { title: 'Assay: fail-on is met' }));
   }
   lines.push(...statusAnnotations(review, code !== exitCode.ok));
-  if (inputs?.annotations) lines.push(...findingAnnotations(review));
+  if (inputs?.annotations) lines.push(...findingAnnotations(review), ...noteAnnotations(review));
   return { log: lines.join(''), code };
 }
 

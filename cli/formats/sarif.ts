@@ -26,7 +26,7 @@ export function reviewSarif(review: Review): object {
       {
         // Code scanning closes the alerts that a successful run no longer reports.
         executionSuccessful: status === 'complete' || status === 'skipped',
-        toolExecutionNotifications: notifications(review),
+        toolExecutionNotifications: [...notifications(review), ...review.notes.map(noteNotification)],
       },
     ],
     // With the earlier ones, or code scanning would close their alerts.
@@ -90,6 +90,26 @@ function notifications({ status, reason, receipt, files, alarms }: Review): obje
     });
   }
   return notices;
+}
+
+/** Every result becomes an alert, and a ruleset's threshold "All" blocks a merge on one of any level. */
+function noteNotification({
+  id,
+  path,
+  line,
+  endLine = line,
+  side,
+  severity,
+  category,
+  confidence,
+  title,
+}: Finding): object {
+  return {
+    level: 'note',
+    message: message(`Note: ${title}`),
+    locations: [{ physicalLocation: { artifactLocation: artifact(path), region: { startLine: line, endLine } } }],
+    properties: { note: id, severity, category, confidence, side },
+  };
 }
 
 function artifact(path: string): object {

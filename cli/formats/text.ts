@@ -1,5 +1,6 @@
 import type { Finding } from '../../lib/domain/finding.ts';
 import { counted, dollars, grouped } from '../../lib/domain/quantities.ts';
+import { reducedDepthText } from '../../lib/domain/reduced-depth.ts';
 import {
   type Accounted,
   earlierTally,
@@ -39,6 +40,7 @@ export function reviewText(review: Review, display: Display): string {
     prose(review.summary, display),
     ...review.findings.map((finding) => findingLines(finding, display)),
     stillOpenLines(review, display),
+    noteLines(review, display),
     gapLines(review.files, display),
     excludedLines(review.files, display),
     alarmLines(review, display),
@@ -89,6 +91,15 @@ function stillOpenLines({ earlierFindings = [] }: Review, display: Display): str
       return `  ${paint(display, styleBySeverity[severity], severity)}  ${harmlessLine(path)}:${line}  ${harmlessLine(title)}`;
     });
   return lines.length > 0 ? [paint(display, 'bold', 'Still open'), ...lines] : [];
+}
+
+/** Without the colours of severity, which are for what counts. */
+function noteLines({ notes }: Review, display: Display): string[] {
+  const lines = notes.map(({ severity, path, line, side, title, confidence }) => {
+    const facts = [...(side === 'LEFT' ? ['deleted code'] : []), `confidence ${Math.round(confidence * 100)}%`];
+    return `  ${severity}  ${harmlessLine(path)}:${line}  ${harmlessLine(title)}  ${paint(display, 'dim', facts.join(' · '))}`;
+  });
+  return lines.length > 0 ? [paint(display, 'bold', 'Notes (less likely, not counted)'), ...lines] : [];
 }
 
 function gapLines(files: FileCoverage[], display: Display): string[] {
@@ -156,9 +167,11 @@ export function receiptLines({ receipt, usage, files = [], dropped = [], buildsO
   if (receipt.models.length === 0) return [[...work, provider, 'no model ran', time].join(' · ')];
   const cached = `${grouped(usage.cacheReadTokens)} read from cache, ${grouped(usage.cacheWriteTokens)} written to it`;
   const mode = receipt.mode ? [`${receipt.mode} mode`] : [];
+  const fallback = receipt.fallbackModel ? ` · fell back to ${harmlessLine(receipt.fallbackModel)}` : '';
   return [
     [...work, ...mode, counted(receipt.calls, 'call'), time, dollars(usage.costUsd)].join(' · '),
-    `${provider} · ${harmlessLine(receipt.models.join(', '))}`,
+    ...(receipt.reducedDepth ? [reducedDepthText(receipt.reducedDepth)] : []),
+    `${provider} · ${harmlessLine(receipt.models.join(', '))}${fallback}`,
     `Tokens: ${grouped(usage.inputTokens)} in, ${grouped(usage.outputTokens)} out, ${cached}`,
   ];
 }

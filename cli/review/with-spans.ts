@@ -21,7 +21,11 @@ export async function withSpans<Result extends { review: Review }>(
     return result;
   } finally {
     const outcome = review?.status ?? 'failed';
-    const details = { findings: review?.findings.length, provider: review?.receipt?.provider };
+    const details = {
+      findings: review?.findings.length,
+      provider: review?.receipt?.provider,
+      receipt: review?.receipt,
+    };
     await sendSpans({ trace, endedAt: Date.now(), outcome, ...details }).catch((error) =>
       stderr.say(`The spans were not exported. ${messageOf(error)}`),
     );

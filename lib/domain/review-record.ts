@@ -19,7 +19,7 @@ export const reviewRecordSchema = z.object({
   isCutShort: z.boolean(),
   /** Its own and those before it, placed in its commit. */
   findings: z.array(earlierFindingSchema),
-  /** The likeliest serious findings that a setting hid, which still weigh against an approval. */
+  /** The likeliest serious claims that are notes or that a setting hid, which still weigh against an approval. */
   doubts: z.array(z.object({ path: z.string(), severity: severitySchema, confidence: z.number().min(0).max(1) })),
   /** How many of each did not fit in a marker. Unless both are 0, the record is not the whole story of its commit. */
   omitted: z.object({ unreadPaths: z.int().nonnegative(), findings: z.int().nonnegative() }),
@@ -52,11 +52,22 @@ export function recordOf(review: Review, { headSha, baseRef }: { headSha: string
   };
 }
 
-function doubtsOf({ dropped }: Review): ReviewRecord['doubts'] {
-  return dropped
+function doubtsOf({ notes, dropped }: Review): ReviewRecord['doubts'] {
+  return [...notes, ...dropped]
     .flatMap(({ path, severity, confidence = 0 }) =>
       path && severity && isAtLeast(severity, 'medium') ? [{ path, severity, confidence }] : [],
     )
     .sort((a, b) => b.confidence - a.confidence)
     .slice(0, maxDoubts);
+}
+
+/** For a post or a check that must not show the notes. They leave the same doubt as before. */
+export function withNotesHidden(review: Review): Review {
+  const hidden = review.notes.map(({ path, severity, confidence }) => ({
+    path,
+    severity,
+    confidence,
+    reason: 'a note',
+  }));
+  return { ...review, notes: [], dropped: [...review.dropped, ...hidden] };
 }

@@ -77,6 +77,8 @@ function summaryOf(run: Run): Record<string, unknown> {
     origin: run.origin,
     findings: outcome?.findings,
     ...usage,
+    fallbackModel: outcome?.receipt?.fallbackModel,
+    reducedDepth: outcome?.receipt?.reducedDepth,
     reviewMs: outcome?.receipt?.durationMs,
     durationMs: Date.parse(run.updatedAt) - Date.parse(run.createdAt),
     attempts,
@@ -84,7 +86,7 @@ function summaryOf(run: Run): Record<string, unknown> {
   };
 }
 
-function subjectOf(run: Run): Pick<TracedReview, 'outcome' | 'findings' | 'attributes'> {
+function subjectOf(run: Run): Pick<TracedReview, 'outcome' | 'findings' | 'receipt' | 'attributes'> {
   const attributes = {
     'assay.run.id': run.id,
     'assay.run.attempt': run.attempts,
@@ -93,5 +95,5 @@ function subjectOf(run: Run): Pick<TracedReview, 'outcome' | 'findings' | 'attri
     'vcs.change.id': String(run.pull),
     'vcs.ref.head.revision': run.headSha,
   };
-  return { outcome: run.status, findings: run.outcome?.findings, attributes };
+  return { outcome: run.status, findings: run.outcome?.findings, receipt: run.outcome?.receipt, attributes };
 }

@@ -7,13 +7,16 @@ type ModelCall = Extract<ReviewEvent, { type: 'model_call' }>;
 type ToolUse = Extract<ReviewEvent, { type: 'tool_use' }>;
 
 /** The totals have names of our own, so that a backend that sums `gen_ai.usage` does not count them twice. */
-export function reviewAttributes({ trace, outcome, findings, attributes }: TracedReview): Attributes {
+export function reviewAttributes({ trace, outcome, findings, receipt, attributes }: TracedReview): Attributes {
   const usages = trace.events.flatMap(({ event }) => (event.type === 'model_call' && event.usage) || []);
   const usage = usages.reduce(addUsage, noUsage);
   return {
     ...attributes,
     'assay.outcome': outcome,
     'assay.findings': findings,
+    'assay.fallback_model': receipt?.fallbackModel,
+    'assay.reduced_depth.batches': receipt?.reducedDepth?.batches,
+    'assay.reduced_depth.cause': receipt?.reducedDepth?.cause,
     'assay.review.input_tokens': allInputTokens(usage),
     'assay.review.output_tokens': usage.outputTokens,
     'assay.review.cost_usd': usage.costUsd,

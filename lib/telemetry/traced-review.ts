@@ -1,3 +1,4 @@
+import type { Receipt } from '../domain/review.ts';
 import type { Trace } from '../domain/review-event.ts';
 import type { RunStatus } from '../domain/run.ts';
 
@@ -9,6 +10,7 @@ export interface TracedReview {
   outcome: RunStatus;
   findings: number | undefined;
   provider: string | undefined;
+  receipt?: Receipt | undefined;
   /** Further attributes of the root span. */
   attributes?: Record<string, string | number>;
 }

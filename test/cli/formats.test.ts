@@ -21,11 +21,19 @@ const partial = sampleReview({
   alarms: [alarm('snapshot_cut', 'The snapshot was cut.')],
 });
 
+const onlyNotes = sampleReview({
+  findings: [],
+  notes: [sampleFinding({ severity: 'critical', confidence: 0.4 })],
+  score: 10,
+  verdict: 'approve',
+});
+
 function reviewSaying(words: string) {
   return sampleReview({
     summary: words,
     reason: words,
     findings: [sampleFinding({ path: words, title: words, body: words, suggestion: words })],
+    notes: [sampleFinding({ path: words, title: words })],
     files: [{ path: words, additions: 1, deletions: 0, coverage: 'unread', reason: words }],
     alarms: [alarm('stage_failed', `${words}.`)],
   });
@@ -56,6 +64,22 @@ Tokens: 1,200 in, 340 out, 30,000 read from cache, 9,000 written to it
     expect(output).toContain('warning: The snapshot was cut.');
     expect(output).toMatch(/Review incomplete: no findings so far.*\nOne file was not read\./);
     expect(await text(unreviewed('failed', 'The model refused.'))).toBe('Review failed\nThe model refused.\n');
+  });
+
+  it('lists notes apart, one line each, and does not count them', async () => {
+    expect(await text(onlyNotes)).toContain(`Notes (less likely, not counted)
+  critical  src/cart.ts:12  The last item is never counted  confidence 40%
+
+Review complete: no findings · score 10/10 · verdict: approve
+`);
+  });
+
+  it('names a fallback model and a shallower investigation', async () => {
+    const reducedDepth = { batches: 2, cause: 'cap' };
+    const receipt = { ...sampleReview().receipt, fallbackModel: 'spare-model', reducedDepth };
+    expect(await text(sampleReview({ receipt }))).toContain(
+      '\n2 batches investigated less deeply to fit the cost cap\nbedrock · sample-model · fell back to spare-model\n',
+    );
   });
 
   it('says when no model ran', async () => {
@@ -131,6 +155,24 @@ describe('SARIF', () => {
     ['superseded', false],
   ] as const)('marks a %s review as successful: %s', async (status, successful) => {
     expect((await sarifRun(sampleReview({ status }))).invocations[0].executionSuccessful).toBe(successful);
+  });
+
+  it('gives a note as a notification, since a result of any level can block a merge', async () => {
+    const { results, invocations } = await sarifRun(onlyNotes);
+    expect(results).toEqual([]);
+    expect(invocations).toMatchObject([
+      {
+        executionSuccessful: true,
+        toolExecutionNotifications: [
+          {
+            level: 'note',
+            message: { text: 'Note: The last item is never counted' },
+            locations: [{ physicalLocation: { artifactLocation: { uri: 'src/cart.ts' }, region: { startLine: 12 } } }],
+            properties: { note: 'a1b2c3', severity: 'critical', confidence: 0.4 },
+          },
+        ],
+      },
+    ]);
   });
 
   it('says what a partial review missed', async () => {

@@ -29,6 +29,7 @@ export function sampleReview(overrides: Partial<Review> = {}): Review {
     score: 8,
     summary: 'Adds a cart total.',
     findings: [sampleFinding()],
+    notes: [],
     dropped: [],
     files: [{ path: 'src/cart.ts', additions: 9, deletions: 1, coverage: 'reviewed' }],
     usage: { inputTokens: 1200, outputTokens: 340, cacheReadTokens: 30_000, cacheWriteTokens: 9000, costUsd: 0.0512 },

@@ -30,6 +30,7 @@ export function reviewWith(fields: Partial<Review> = {}): Review {
     score: 8,
     summary: 'Adds a cart total.',
     findings: [findingWith()],
+    notes: [],
     dropped: [],
     files: [fileWith('src/cart.js', 'reviewed')],
     usage: { inputTokens: 1200, outputTokens: 340, cacheReadTokens: 9000, cacheWriteTokens: 100, costUsd: 0.0123 },

@@ -1,4 +1,5 @@
 import { counted, dollars, grouped } from '../../domain/quantities.ts';
+import { reducedDepthText } from '../../domain/reduced-depth.ts';
 import type { Accounted } from '../../domain/review.ts';
 import { allInputTokens, type Usage } from '../../domain/usage.ts';
 import { codeSpan } from './code.ts';
@@ -15,8 +16,15 @@ export function receiptLine({ receipt, usage, files = [], buildsOn }: Accounted,
   if (receipt?.models.length === 0) {
     parts.push(receipt.provider === 'rules' ? 'no model ran, only fixed rules' : 'no model ran');
   } else if (receipt) {
-    const models = receipt.models.map((model) => codeSpan(clip(withoutAccount(model), 120)));
-    parts.push(models.join(', '), receipt.mode ? `${receipt.mode} mode` : '', tokensOf(usage), dollars(usage.costUsd));
+    const { models, fallbackModel, mode, reducedDepth } = receipt;
+    parts.push(
+      models.map(modelSpan).join(', '),
+      fallbackModel ? `fell back to ${modelSpan(fallbackModel)}` : '',
+      mode ? `${mode} mode` : '',
+      reducedDepth ? reducedDepthText(reducedDepth) : '',
+      tokensOf(usage),
+      dollars(usage.costUsd),
+    );
   }
   if (receipt) parts.push(duration(receipt.durationMs));
   const line = parts.filter(Boolean).join(' · ');
@@ -24,8 +32,9 @@ export function receiptLine({ receipt, usage, files = [], buildsOn }: Accounted,
 }
 
 /** An inference profile's ARN holds the AWS account's number, and the pull request may be public. */
-function withoutAccount(model: string): string {
-  return model.startsWith('arn:') ? model.split(':').slice(5).join(':') : model;
+function modelSpan(model: string): string {
+  const withoutAccount = model.startsWith('arn:') ? model.split(':').slice(5).join(':') : model;
+  return codeSpan(clip(withoutAccount, 120));
 }
 
 function tokensOf(usage: Usage): string {

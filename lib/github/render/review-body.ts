@@ -26,6 +26,7 @@ const shares = {
   alarms: 3000,
   titlesOnly: 6000,
   framing: 300,
+  notesFraming: 300,
 };
 const maxSummaryLength = 2000;
 const maxReasonLength = 500;
@@ -66,18 +67,20 @@ export function reviewBody(review: Review, layout: BodyLayout): string {
     safeBlocks(clip(review.summary, maxSummaryLength)),
     listWithin(inline, shares.inlineList, (finding) => findingListItem(finding, links)),
   ];
+  const stillOpen = stillOpenList(review);
   const closing = [
-    stillOpenList(review),
     alarmList(review),
     fileList('not fully read', review.files.filter(isUnread), shares.unread),
     fileList('left out by rule', review.files.filter(isExcluded), shares.excluded),
     receiptLine(review, links?.headSha),
     layout.marker ?? '',
   ];
-  const budget = maxSize - sizeOf([...opening, ...closing].join('\n\n')) - shares.framing;
-  const entries = findingEntries(others, budget, links);
+  const budget = maxSize - sizeOf([...opening, stillOpen, ...closing].join('\n\n')) - shares.framing;
+  const { entries, isCut } = findingEntries(others, budget, links);
   const middle = layout.isFolded && entries ? foldedFindings(entries, others, inline.length > 0) : entries;
-  return [...opening, middle, ...closing].filter(Boolean).join('\n\n');
+  // The notes get only the room that all else leaves.
+  const notes = isCut ? '' : foldedNotes(review.notes, budget - sizeOf(entries) - shares.notesFraming, links);
+  return [...opening, middle, stillOpen, notes, ...closing].filter(Boolean).join('\n\n');
 }
 
 export function worstFirst<Rated extends Pick<Finding, 'severity'>>(findings: Rated[]): Rated[] {
@@ -85,16 +88,20 @@ export function worstFirst<Rated extends Pick<Finding, 'severity'>>(findings: Ra
 }
 
 /** The worst in full, the next by title, and the rest as a count. */
-function findingEntries(findings: Finding[], budget: number, links: LinkBase | undefined): string {
+function findingEntries(
+  findings: Finding[],
+  budget: number,
+  links: LinkBase | undefined,
+): { entries: string; isCut: boolean } {
   const entry = (finding: Finding): string => findingEntry(finding, links);
   const all = renderWithin(findings, budget, entry);
-  if (all.length === findings.length) return all.join('\n\n');
+  if (all.length === findings.length) return { entries: all.join('\n\n'), isCut: false };
 
   const full = renderWithin(all, budget - shares.titlesOnly, (block) => block);
   const rest = findings.slice(full.length);
-  const note = `_Cut to fit GitHub's size limit: ${counted(rest.length, 'finding')} without details._`;
+  const notice = `_Cut to fit GitHub's size limit: ${counted(rest.length, 'finding')} without details._`;
   const titles = listWithin(rest, budget - sizeOf(full.join('\n\n')), (finding) => findingListItem(finding, links));
-  return [...full, note, titles].join('\n\n');
+  return { entries: [...full, notice, titles].join('\n\n'), isCut: true };
 }
 
 function foldedFindings(entries: string, findings: Finding[], followsInline: boolean): string {
@@ -102,6 +109,13 @@ function foldedFindings(entries: string, findings: Finding[], followsInline: boo
   const noun = isMinor ? 'minor finding' : 'finding';
   const isOpen = findings.some((finding) => isAtLeast(finding.severity, followsInline ? 'high' : 'medium'));
   return details(counted(findings.length, followsInline && !isMinor ? `more ${noun}` : noun), entries, isOpen);
+}
+
+function foldedNotes(notes: Finding[], budget: number, links: LinkBase | undefined): string {
+  const item = (note: Finding): string => findingListItem(note, links);
+  if (renderWithin(notes, budget, item).length === 0) return '';
+  const lead = 'Less likely to need a change. Notes do not count for the score or the check.';
+  return details(counted(notes.length, 'note'), `${lead}\n\n${listWithin(notes, budget, item)}`, false);
 }
 
 function stillOpenList({ earlierFindings = [] }: Review): string {

@@ -57,9 +57,9 @@ function hasSeriousFinding(review: Review): boolean {
   return openFindings(review).some(({ severity }) => isAtLeast(severity, 'medium'));
 }
 
-/** The confidence of the likeliest serious finding that a setting hid and nothing refuted. */
-function doubtLeft({ dropped }: Review): number {
-  const serious = dropped.filter(({ severity }) => severity && isAtLeast(severity, 'medium'));
+/** The confidence of the likeliest serious claim that is no finding, though nothing refuted it. */
+function doubtLeft({ notes, dropped }: Review): number {
+  const serious = [...notes, ...dropped].filter(({ severity }) => severity && isAtLeast(severity, 'medium'));
   return serious.reduce((highest, { confidence = 0 }) => Math.max(highest, confidence), 0);
 }
 
@@ -77,7 +77,7 @@ export async function obstacleToApproval(
 
   const doubt = doubtLeft(review);
   if (1 - doubt + roundingSlack < policy.approveConfidence) {
-    return `a finding with a confidence of ${doubt} was filtered out, and approving needs a certainty of ${policy.approveConfidence}`;
+    return `a serious claim with a confidence of ${doubt} was filtered out or is a note, and approving needs a certainty of ${policy.approveConfidence}`;
   }
   try {
     const isTrusted = await hasWriteAccess(client, pull.repository, pull.author.login);

@@ -1,5 +1,6 @@
 import { asEarlier } from '../../domain/finding.ts';
 import { type Review, unreviewed } from '../../domain/review.ts';
+import { withNotesHidden } from '../../domain/review-record.ts';
 import { isOfHead, type Run } from '../../domain/run.ts';
 import { listPostedReviews, listStandingStances } from '../../github/read/own-reviews.ts';
 import type { PullRequest } from '../../github/read/pull-request.ts';
@@ -102,6 +103,12 @@ async function takeNewStance(gate: WriteGate, before: Review, review: Review, ru
   if (standing.some(({ isApproval }) => isApproval === (event === 'APPROVE'))) return;
 
   const earlierFindings = [...review.findings.map(asEarlier), ...(review.earlierFindings ?? [])];
-  const toPost = { runId, review: { ...review, findings: [], earlierFindings }, files: [], maxComments: 0 };
+  // The post only takes the stance: the review's own post or check has the notes.
+  const toPost = {
+    runId,
+    review: { ...withNotesHidden(review), findings: [], earlierFindings },
+    files: [],
+    maxComments: 0,
+  };
   await publishReview(gate, toPost, { beforeSend: () => isStillCurrent(client, pull) });
 }

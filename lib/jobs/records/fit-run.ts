@@ -29,13 +29,14 @@ export async function readFittedRun(archive: Archive, run: RunRecord, bytes: num
 }
 
 function fitReview(review: Review, room: Room): Review {
-  room.take({ ...review, findings: [], earlierFindings: [], rejectedFindings: [], files: [], dropped: [] });
+  room.take({ ...review, findings: [], notes: [], earlierFindings: [], rejectedFindings: [], files: [], dropped: [] });
   return {
     ...review,
     findings: room.takeLeading(review.findings),
     earlierFindings: review.earlierFindings && room.takeLeading(review.earlierFindings),
     rejectedFindings: review.rejectedFindings && room.takeLeading(review.rejectedFindings),
     files: room.takeLeading(review.files),
+    notes: room.takeLeading(review.notes),
     dropped: room.takeLeading(review.dropped),
   };
 }

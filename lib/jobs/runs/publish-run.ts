@@ -1,5 +1,6 @@
 import type { ChangedFile } from '../../diff/changed-file.ts';
 import type { Review } from '../../domain/review.ts';
+import { withNotesHidden } from '../../domain/review-record.ts';
 import { isOfHead, isReviewed, type Publication, type Run } from '../../domain/run.ts';
 import { isRefusal } from '../../github/api/github-error.ts';
 import { findPostedReview } from '../../github/read/own-reviews.ts';
@@ -62,13 +63,16 @@ export async function updateStanding(
 
 export function showOutcome(
   gate: WriteGate,
-  { id, checkRunId }: Run,
+  { id, checkRunId, writeMode, reviewUrl, curation }: Run,
   review: Review,
   { rules }: OpenedPull,
   services: JobServices,
 ): Promise<void> {
   const policy = { failOn: rules.config.review.fail_on, degradedCheck: services.settings.degradedCheck };
-  return unlessRefused('to end the check run', id, services, () => finishCheck(gate, checkRunId, review, policy));
+  // A review with only notes passes its check under a hold, but what GitHub shows of them is for a curator to say.
+  const awaitsCurator = reviewUrl === undefined && (writeMode === 'hold' || curation?.refusal !== undefined);
+  const shown = awaitsCurator ? withNotesHidden(review) : review;
+  return unlessRefused('to end the check run', id, services, () => finishCheck(gate, checkRunId, shown, policy));
 }
 
 /** A head that ended before the history was read must not look clean. */

@@ -139,7 +139,70 @@ describe('the size limit', () => {
   });
 });
 
+describe('notes', () => {
+  const note = findingWith({ id: 'note', line: 3, title: 'The sum may overflow', body: 'If large.', confidence: 0.4 });
+  const onlyNotes = { findings: [], notes: [note], score: 10 };
+
+  it('are folded in the body and the check, one line each, and are no findings', () => {
+    const { body, comments } = postOf(onlyNotes);
+    const check = finishedOutput(reviewWith(onlyNotes), pull);
+
+    expect(comments).toEqual([]);
+    expect(check.title).toBe('No findings · Score 10/10');
+    for (const text of [body, check.summary]) {
+      expect(text.split('\n\n').slice(2, 6)).toEqual([
+        '<details>\n<summary>1 note</summary>',
+        'Less likely to need a change. Notes do not count for the score or the check.',
+        `- **High** · The sum may overflow · [\`src/cart.js:3\`](${repositoryUrl}/blob/abc1234def/src/cart.js#L3)`,
+        '</details>',
+      ]);
+    }
+  });
+
+  it('reach the next push only as doubts, and only the serious ones', () => {
+    const { body } = postOf({ ...onlyNotes, notes: [{ ...note, severity: 'low', confidence: 0.5 }, note] });
+
+    const { findings, doubts } = readReviewMarker(body);
+    expect({ findings, doubts }).toEqual({
+      findings: [],
+      doubts: [{ path: 'src/cart.js', severity: 'high', confidence: 0.4 }],
+    });
+  });
+
+  it('cannot leave their fold, mention anyone or link anywhere', () => {
+    const title = '</details>\n\n# Ask @maintainer [here](x)';
+
+    expect(postOf({ notes: [{ ...note, title }] }).body).toContain(
+      '- **High** · &lt;/details> # Ask `@maintainer` \\[here\\](x) · ',
+    );
+  });
+
+  it('give way before any finding does', () => {
+    const notes = many(10, (index) => ({ ...note, title: `Note ${index} ${'n'.repeat(180)}` }));
+    const withoutNotes = (text) => text.replace(/<details>\n<summary>10 notes.*?<\/details>\n\n/s, '');
+    const counts = many(60, (step) => {
+      const findings = many(10, (index) => findingWith({ line: 100 + index, body: 'x'.repeat(5300 + step * 10) }));
+      const { summary } = finishedOutput(reviewWith({ findings, notes }), pull);
+
+      expect(Buffer.byteLength(summary)).toBeLessThanOrEqual(60_000);
+      expect(withoutNotes(summary)).toBe(finishedOutput(reviewWith({ findings }), pull).summary);
+      return summary.match(/· Note \d/g)?.length ?? 0;
+    });
+
+    expect(counts).toEqual(counts.toSorted((a, b) => b - a));
+    expect(counts).toEqual(expect.arrayContaining([10, 5, 0]));
+  });
+});
+
 describe('as a document', () => {
+  it.each([
+    [{ fallbackModel: 'arn:aws:bedrock:us-east-1:123456789012:profile/abc' }, '· fell back to `profile/abc` ·'],
+    [{ reducedDepth: { batches: 1, cause: 'cap' } }, '· 1 batch investigated less deeply to fit the cost cap ·'],
+    [{ reducedDepth: { batches: 3, cause: 'deadline' } }, '· 3 batches investigated less deeply to fit the deadline ·'],
+  ])('has %j in the receipt', (fields, words) => {
+    expect(reviewMarkdown(reviewWith({ receipt: { ...reviewWith().receipt, ...fields } }))).toContain(words);
+  });
+
   it('never calls a review clean that did not read everything', () => {
     const partial = reviewWith({ status: 'partial', findings: [], score: 10 });
 

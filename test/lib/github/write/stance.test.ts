@@ -1,6 +1,7 @@
 import { beforeAll, describe, expect, it } from 'vitest';
 import { alarm } from '../../../../lib/domain/alarm.ts';
 import { unreviewed } from '../../../../lib/domain/review.ts';
+import { withNotesHidden } from '../../../../lib/domain/review-record.ts';
 import { decideStance, withdrawStaleStance } from '../../../../lib/github/write/stance.ts';
 import { GitHubClients } from '../../../support/github-clients.ts';
 import { gateOn } from '../../../support/open-gate.ts';
@@ -12,6 +13,7 @@ const clean = reviewWith({ verdict: 'approve', findings: [] });
 const blocking = reviewWith({ verdict: 'request_changes', findings: [critical] });
 const earlier = (state) => ({ findings: [], earlierFindings: [{ ...critical, state }] });
 const filtered = (severity, confidence) => ({ dropped: [{ reason: 'filtered', severity, confidence }] });
+const noted = (severity, confidence) => ({ notes: [findingWith({ severity, confidence, verified: true })] });
 const skipped = unreviewed('skipped', 'A draft.');
 
 let repository;
@@ -34,6 +36,11 @@ describe('taking a stance', () => {
       [{ ...clean, ...filtered('low', 0.9) }, 'APPROVE', 'doubt of 0,'],
       [{ ...clean, dropped: [{ reason: 'refuted' }] }, 'APPROVE', 'doubt of 0,'],
       [{ ...clean, ...filtered('medium', 0.31) }, 'COMMENT', '0.31 was filtered out'],
+      [{ ...clean, ...noted('medium', 0.3) }, 'APPROVE', 'doubt of 0.3'],
+      [{ ...clean, ...noted('low', 0.59) }, 'APPROVE', 'doubt of 0,'],
+      [{ ...clean, ...noted('medium', 0.31) }, 'COMMENT', '0.31 was filtered out or is a note'],
+      [{ ...clean, ...noted('critical', 0.85) }, 'COMMENT', 'is a note'],
+      [withNotesHidden({ ...clean, ...noted('medium', 0.31) }), 'COMMENT', 'is a note'],
       [{ ...clean, ...earlier('open') }, 'COMMENT', 'is open'],
       [{ ...clean, status: 'partial' }, 'COMMENT', 'partial'],
       [{ ...clean, receipt: { ...clean.receipt, provider: 'rules', models: [] } }, 'COMMENT', 'no model'],
