@@ -19,7 +19,10 @@ const decisionSchema = z.discriminatedUnion('choice', [
 export type Decision = z.infer<typeof decisionSchema>;
 
 export const decisionsSchema = z.object({
-  /** Exactly one for each finding of the review. */
+  /**
+   * Exactly one for each finding of the review, and at most one for each note. Accepting or editing a note promotes it
+   * to a finding, rejecting it keeps it off GitHub, and without a decision it stays a note.
+   */
   decisions: z.array(decisionSchema).max(500),
   approve: z.boolean().default(false),
 });

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { diffLineSchema, hunkRangeSchema } from './hunk.ts';
 import { reviewSchema } from './review.ts';
 
-/** The code around a finding, with its secrets masked. */
+/** The code around a finding or a note, with its secrets masked. */
 export const excerptSchema = z.object({
   findingId: z.string(),
   lines: z.array(diffLineSchema),
@@ -15,7 +15,7 @@ export const heldReviewSchema = z.object({
   at: z.iso.datetime(),
   /** Before any decision. */
   review: reviewSchema,
-  /** Where the files with findings can take a comment. */
+  /** Where the files with findings or notes can take a comment. */
   files: z.array(z.object({ path: z.string(), hunks: z.array(hunkRangeSchema) })),
   excerpts: z.array(excerptSchema),
 });

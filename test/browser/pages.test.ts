@@ -90,7 +90,7 @@ test("the pages of a run's lineage are sound", () =>
   expectSoundPages({
     [`/runs/${seeded.run}`]: [title, summary, path, findingTitle, body],
     [`/runs/${seeded.run}?tab=timing`]: ['Attempt 1'],
-    [`/runs/${seeded.run}?tab=lenses`]: [findingTitle, path],
+    [`/runs/${seeded.run}?tab=claims`]: [findingTitle, path],
     [`/runs/${seeded.run}?tab=coverage`]: [path],
     [`/runs/${seeded.run}?tab=actions`]: ['Action log', title],
     [`/runs/${seeded.run}?tab=records`]: ['Trace of attempt 1'],

@@ -21,10 +21,12 @@ export const getCuration = {
   response: z.object({
     /** As they were held. Once they are posted, the run's review has the curated ones instead. */
     findings: z.array(findingSchema).optional(),
-    /** Also for the earlier findings that are still open. */
+    /** As they were held. They need no decision: `accept` or `edit` promotes one, and `reject` withholds it. */
+    notes: z.array(findingSchema).optional(),
+    /** Also for the notes, and for the earlier findings that are still open. */
     excerpts: z.array(excerptSchema),
     posting: permitSchema,
-    /** As if every finding that stands in the way were rejected. The preview has the last word. */
+    /** As if every finding and note that stands in the way were rejected. The preview has the last word. */
     approving: permitSchema,
     curation: curationSchema.nullable(),
   }),

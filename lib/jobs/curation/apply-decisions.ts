@@ -9,8 +9,10 @@ type Edit = Extract<Decision, { choice: 'edit' }>;
 /** The review as a curator wants it posted, scored by what is left. */
 export function applyDecisions(review: Review, decisions: Decision[]): Review {
   const byId = new Map(decisions.map((decision) => [decision.findingId, decision]));
-  const rejected = review.findings.filter(({ id }) => byId.get(id)?.choice === 'reject');
-  const findings = review.findings.flatMap((finding) => {
+  const isRejected = ({ id }: Finding): boolean => byId.get(id)?.choice === 'reject';
+  const [rejected, withheld] = [review.findings.filter(isRejected), review.notes.filter(isRejected)];
+  const unposted = [...rejected, ...withheld];
+  const findings = [...review.findings, ...review.notes].flatMap((finding) => {
     const decision = byId.get(finding.id);
     if (decision?.choice === 'edit') return [edited(finding, decision)];
     return decision?.choice === 'accept' ? [finding] : [];
@@ -20,9 +22,15 @@ export function applyDecisions(review: Review, decisions: Decision[]): Review {
     // The model wrote it with its findings in mind, and may tell of one that is now gone or says something else.
     summary: decisions.every(({ choice }) => choice === 'accept') ? review.summary : '',
     alarms: review.alarms.filter(
-      ({ name, message }) => name !== 'secret_detected' || !rejected.some(({ path }) => message.startsWith(`${path} `)),
+      ({ name, message }) => name !== 'secret_detected' || !unposted.some(({ path }) => message.startsWith(`${path} `)),
     ),
-    findings,
+    findings: findings.toSorted((a, b) => compareSeverity(a.severity, b.severity)),
+    notes: review.notes.filter(({ id }) => !byId.has(id)),
+    // With no severity, since a person has settled the doubt. It was never a finding, so it is no memory either.
+    dropped: [
+      ...review.dropped,
+      ...withheld.map(({ path, line, title }) => ({ path, line, title, reason: 'a note that a curator withheld' })),
+    ],
     rejectedFindings: [...(review.rejectedFindings ?? []), ...rejected.map(asRejected)],
   });
 }
@@ -37,7 +45,7 @@ function edited(finding: Finding, { title, body, severity, suggestion }: Edit): 
     title,
     body,
     severity,
-    // The verifier did not confirm anything worse, and a verified critical finding blocks a merge.
+    // The editor did not confirm anything worse, and a verified critical finding blocks a merge.
     verified: finding.verified && compareSeverity(severity, finding.severity) >= 0,
     suggestion,
     // Only a suggestion that applied shows that the finding spans just the lines to replace.

@@ -15,9 +15,10 @@ export async function holdReview(
   documents: Documents,
 ): Promise<void> {
   const { review } = kept;
-  const open = openFindings(review);
+  // A curator may promote any note, which then needs all that a finding does.
+  const open = [...openFindings(review), ...review.notes];
   const files = kept.files ?? (open.length > 0 ? await readPullFiles(client, pull) : []);
-  const paths = new Set(review.findings.map(({ path }) => path));
+  const paths = new Set([...review.findings, ...review.notes].map(({ path }) => path));
   await documents.putHeld(run, {
     version: 1,
     at: new Date().toISOString(),

@@ -65,7 +65,7 @@ function obstacleInRecord(run: Run): Obstacle | undefined {
   if (run.dueAt) return { code: 'in_progress', why: 'The review has not ended yet.' };
   if (!isReviewed(run)) return { code: status, why: reason ?? `The review ended as ${status}.` };
   if (writeMode === 'shadow') return { code: 'shadow', why: 'The write mode was shadow, so it can never be posted.' };
-  // A clean review in `hold` mode passes its check unasked, and a curator can still add an approval.
+  // A clean review in `hold` mode passes its check unasked, and a curator can still add its notes or an approval.
   if (publication === 'held' || (publication === 'posted' && writeMode === 'hold')) return undefined;
   return publication === 'posted' ? { code: 'not_held', why: 'The review has been posted.' } : expired;
 }

@@ -20,7 +20,7 @@ export async function recordDecisions(seen: Run, given: Decisions, by: string, d
   }
 
   const { digest, at, refusal } = run.curation;
-  const decisions = await tidyDecisions(given, held.review.findings);
+  const decisions = await tidyDecisions(given, held.review);
   if (digest !== fingerprintOf(decisions)) {
     const why = `${run.curation.by} has decided otherwise on this review, and the first decisions are final.`;
     throw new ObstacleError({ code: 'already_decided', why });
@@ -51,8 +51,10 @@ async function decide(
 ): Promise<{ run: Run | undefined; target: RepositoryTarget }> {
   const { documents, runs } = desk.store;
   const { held, opened, target, gate } = await openHeld(run, stored, desk);
-  const decisions = await tidyDecisions(given, held.review.findings);
-  if (run.publication === 'posted') {
+  const decisions = await tidyDecisions(given, held.review);
+  // The check of a clean review has passed already, but without its notes.
+  const isAboutNotes = given.approve ? decisions.decisions.length > 0 : held.review.notes.length > 0;
+  if (run.publication === 'posted' && !isAboutNotes) {
     const { review } = await curatedPost(run, held, [], opened);
     const why = given.approve ? await whyNoApproval(gate(true), review) : 'Only an approval is left to post.';
     if (why) throw new ObstacleError({ code: 'nothing_to_post', why });

@@ -1,14 +1,19 @@
 import type { Decision, Decisions } from '../../domain/curation.ts';
-import type { Finding } from '../../domain/finding.ts';
 import { ObstacleError } from '../../domain/obstacle.ts';
+import { counted } from '../../domain/quantities.ts';
+import type { Review } from '../../domain/review.ts';
 import { masked } from '../../review/masking.ts';
 
-/** One decision for each finding, in the findings' order, with Unix line ends and with secrets masked. */
-export async function tidyDecisions({ decisions, approve }: Decisions, findings: Finding[]): Promise<Decisions> {
+/** One decision for each finding and then any on notes, in the review's order, with Unix line ends and with secrets masked. */
+export async function tidyDecisions(
+  { decisions, approve }: Decisions,
+  { findings, notes }: Review,
+): Promise<Decisions> {
   const byId = new Map(decisions.map((decision) => [decision.findingId, decision]));
-  const ordered = findings.flatMap(({ id }) => byId.get(id) ?? []);
-  if (ordered.length !== findings.length || decisions.length !== findings.length) {
-    const why = `Give exactly one decision for each of the review's findings. It has ${findings.length}, and ${ordered.length} of the ${decisions.length} given match one.`;
+  const onFindings = findings.flatMap(({ id }) => byId.get(id) ?? []);
+  const ordered = [...onFindings, ...notes.flatMap(({ id }) => byId.get(id) ?? [])];
+  if (onFindings.length !== findings.length || decisions.length !== ordered.length) {
+    const why = `Give exactly one decision for each of the review's findings, and at most one for each note. It has ${counted(findings.length, 'finding')}, and ${onFindings.length} of the ${decisions.length} given match one.`;
     throw new ObstacleError({ code: 'bad_decisions', why });
   }
   return { decisions: await Promise.all(ordered.map(tidied)), approve };

@@ -18,6 +18,7 @@ interface Permit {
 
 export interface CurationView {
   findings: Finding[] | undefined;
+  notes: Finding[] | undefined;
   excerpts: Excerpt[];
   posting: Permit;
   approving: Permit;
@@ -39,6 +40,7 @@ export async function viewCuration(run: Run, desk: Desk): Promise<CurationView> 
   const decided = run.curation && (await documents.getCuration(run, run.curation.digest));
   return {
     findings: held?.review.findings,
+    notes: held?.review.notes,
     excerpts: held?.excerpts ?? [],
     ...(await permitsOf(run, held, desk)),
     curation: decided && run.curation ? { ...decided, by: run.curation.by, at: run.curation.at } : null,
@@ -47,7 +49,7 @@ export async function viewCuration(run: Run, desk: Desk): Promise<CurationView> 
 
 export async function previewDecisions(run: Run, given: Decisions, desk: Desk): Promise<Preview> {
   const { held, opened, gate } = await openHeld(run, await desk.store.documents.getHeld(run), desk);
-  const { decisions, approve } = await tidyDecisions(given, held.review.findings);
+  const { decisions, approve } = await tidyDecisions(given, held.review);
   const toPost = await curatedPost(run, held, decisions, opened);
   const { review } = toPost;
   const stance = await decideStance(gate(approve), review);
@@ -67,11 +69,12 @@ async function permitsOf(
 ): Promise<Pick<CurationView, 'posting' | 'approving'>> {
   try {
     const { held, opened, gate } = await openHeld(run, stored, desk);
-    const rejections = held.review.findings.map(({ id }): Decision => ({ findingId: id, choice: 'reject' }));
+    const { findings, notes } = held.review;
+    const rejections = [...findings, ...notes].map(({ id }): Decision => ({ findingId: id, choice: 'reject' }));
     const why = await whyNoApproval(gate(true), (await curatedPost(run, held, rejections, opened)).review);
     const approving = { isAllowed: why === undefined, why };
-    // Of a clean review whose check has passed, only the approval is left to post.
-    return { posting: run.publication === 'posted' ? approving : { isAllowed: true }, approving };
+    // Of a clean review whose check has passed, only the notes and the approval are left to post.
+    return { posting: run.publication === 'posted' && notes.length === 0 ? approving : { isAllowed: true }, approving };
   } catch (error) {
     if (!(error instanceof ObstacleError)) throw error;
     const refused = { isAllowed: false, why: error.message };

@@ -4,17 +4,19 @@ import { getCuration } from '../../contract/curation.ts';
 import { getRun } from '../../contract/runs.ts';
 import { useLoaded } from '../api/use-answer.ts';
 import { EarlierFindings, NoFindings } from '../findings/finding-view.tsx';
+import { Notes } from '../findings/notes.tsx';
 import { RunFacts } from '../history/run-labels.tsx';
 import { titleOf } from '../history/run-list.tsx';
 import type { StoredRun } from '../lineage/stored-run.ts';
 import { Markdown } from '../markdown/markdown.tsx';
+import { Badge } from '../parts/badge.tsx';
 import { Page, Section } from '../parts/page.tsx';
 import { Empty, Loaded, Notice } from '../parts/states.tsx';
 import { ReviewAgain } from '../review/review-again.tsx';
 import { useMay, useSession } from '../session/session.ts';
 import { CurationCard } from './curation-card.tsx';
 import { Desk, type Held } from './desk.tsx';
-import { draftsOf } from './drafts.ts';
+import { draftsOf, isPromoted } from './drafts.ts';
 import { PostOutcome } from './post-outcome.tsx';
 import { Spotlight } from './spotlight.tsx';
 
@@ -56,9 +58,10 @@ function Curating({
   onChanged(): void;
 }): VNode {
   const isCurator = useMay('curator');
-  const { curation, posting, excerpts, findings = review?.findings ?? [] } = held;
+  const { curation, posting, excerpts, findings = review?.findings ?? [], notes = review?.notes ?? [] } = held;
   const isOpen = posting.isAllowed && !curation;
   const decided = draftsOf(curation?.decisions ?? []);
+  const promoted = notes.filter(({ id }) => isPromoted(decided[id]));
   const none = review ? (
     <NoFindings review={review} />
   ) : (
@@ -84,18 +87,23 @@ function Curating({
       {review?.summary && <Markdown text={review.summary} />}
       <EarlierFindings findings={review?.earlierFindings?.filter(({ state }) => state === 'open')} />
       {isOpen && isCurator ? (
-        <Desk runId={run.id} findings={findings} held={held} none={none} onChanged={onChanged} />
+        <Desk runId={run.id} findings={findings} notes={notes} held={held} none={none} onChanged={onChanged} />
       ) : (
         <Section title="Findings">
-          {findings.map((finding) => (
+          {[...findings, ...promoted].map((finding) => (
             <CurationCard
               key={finding.id}
               finding={finding}
               lines={excerpts.find(({ findingId }) => findingId === finding.id)?.lines}
               draft={decided[finding.id]}
+              isNote={promoted.includes(finding)}
             />
           ))}
-          {findings.length === 0 && none}
+          {findings.length + promoted.length === 0 && none}
+          <Notes
+            notes={notes.filter((note) => !promoted.includes(note))}
+            controls={({ id }) => decided[id]?.isRejected && <Badge tone="bad">Withheld</Badge>}
+          />
         </Section>
       )}
     </>

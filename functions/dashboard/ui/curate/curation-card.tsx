@@ -23,13 +23,15 @@ interface CardProps {
   finding: Finding;
   lines: ExcerptLine[] | undefined;
   draft: Draft | undefined;
+  /** It is a note that was promoted. */
+  isNote?: boolean;
   isCurrent?: boolean;
   onFocus?(): void;
   /** Absent when the card is only to be read. */
   onDraft?(draft: Draft): void;
 }
 
-export function CurationCard({ finding, lines, draft = {}, isCurrent, onFocus, onDraft }: CardProps): VNode {
+export function CurationCard({ finding, lines, draft = {}, isNote, isCurrent, onFocus, onDraft }: CardProps): VNode {
   const card = useRef<HTMLElement>(null);
   const choice = choiceOf(draft);
   const shown = draft.edit ? { ...finding, suggestion: undefined, ...draft.edit } : finding;
@@ -59,7 +61,10 @@ export function CurationCard({ finding, lines, draft = {}, isCurrent, onFocus, o
     >
       <div class="card-head">
         <span class="mono">{placeOf(finding)}</span>
-        {choice && <Badge tone={choices[choice].tone}>{choices[choice].done}</Badge>}
+        <span class="row tight">
+          {isNote && <Badge>Promoted note</Badge>}
+          {choice && <Badge tone={choices[choice].tone}>{choices[choice].done}</Badge>}
+        </span>
       </div>
       <div class="curation-body">
         <Excerpt anchor={finding} lines={lines} />
@@ -80,6 +85,11 @@ export function CurationCard({ finding, lines, draft = {}, isCurrent, onFocus, o
                 {choice === 'edit' && (
                   <button type="button" class="link-button small" onClick={() => finish({ ...draft, edit: undefined })}>
                     Restore the original
+                  </button>
+                )}
+                {isNote && (
+                  <button type="button" class="link-button small" onClick={() => onDraft({})}>
+                    Make it a note again
                   </button>
                 )}
                 {choice === 'reject' && (

@@ -1,14 +1,24 @@
 import type { VNode } from 'preact';
-import { useRef, useState } from 'preact/hooks';
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { Finding } from '../../../../lib/domain/finding.ts';
 import type { getCuration } from '../../contract/curation.ts';
 import type { ResponseOf } from '../../contract/endpoint.ts';
+import { Notes } from '../findings/notes.tsx';
 import { Dialog } from '../parts/dialog.tsx';
 import { Checkbox } from '../parts/fields.tsx';
 import { Section } from '../parts/page.tsx';
 import { useStored } from '../parts/use-stored.ts';
 import { allChoices, CurationCard, choices } from './curation-card.tsx';
-import { type Choice, choiceOf, type Draft, decisionsOf, draftsSchema, noDrafts, withChoice } from './drafts.ts';
+import {
+  type Choice,
+  choiceOf,
+  type Draft,
+  decisionsOf,
+  draftsSchema,
+  isPromoted,
+  noDrafts,
+  withChoice,
+} from './drafts.ts';
 import { Preview } from './preview.tsx';
 import { Shortcuts } from './shortcuts.tsx';
 
@@ -17,6 +27,7 @@ export type Held = ResponseOf<typeof getCuration>;
 interface DeskProps {
   runId: string;
   findings: Finding[];
+  notes: Finding[];
   held: Held;
   /** Shown in place of the cards, if there are none. */
   none: VNode;
@@ -24,14 +35,25 @@ interface DeskProps {
   onChanged(): void;
 }
 
-/** Where a curator decides on each finding, and posts. */
-export function Desk({ runId, findings, held: { excerpts, approving }, none, onChanged }: DeskProps): VNode {
+/** Where a curator decides on each finding, promotes or withholds any notes, and posts. */
+export function Desk({
+  runId,
+  findings: found,
+  notes,
+  held: { excerpts, approving },
+  none,
+  onChanged,
+}: DeskProps): VNode {
   const [drafts, setDrafts] = useStored(sessionStorage, `assay:drafts:${runId}`, draftsSchema, noDrafts);
   const [current, setCurrent] = useState(0);
   const [isPreviewing, setPreviewing] = useState(false);
   const cards = useRef<HTMLDivElement>(null);
 
+  const promoted = notes.filter(({ id }) => isPromoted(drafts.byFinding[id]));
+  const unpromoted = notes.filter((note) => !promoted.includes(note));
+  const findings = [...found, ...promoted];
   const decisions = decisionsOf(findings, drafts);
+  const withheld = decisionsOf(unpromoted, drafts);
   const approve = drafts.approve && approving.isAllowed;
   const firstUndecided = findings.findIndex(({ id }) => !choiceOf(drafts.byFinding[id]));
   const untouched = findings.filter(({ id }) => !choiceOf(drafts.byFinding[id]) && !drafts.byFinding[id]?.editing);
@@ -44,6 +66,34 @@ export function Desk({ runId, findings, held: { excerpts, approving }, none, onC
     const card = cards.current?.children[index] as HTMLElement | undefined;
     card?.focus({ preventScroll: true });
     card?.scrollIntoView({ block: 'nearest' });
+  }
+  // The button that promoted a note went with its row, so the focus moves on to its card.
+  const justPromoted = useRef<string | undefined>(undefined);
+  useLayoutEffect(() => {
+    if (justPromoted.current) goTo(findings.findIndex(({ id }) => id === justPromoted.current));
+    justPromoted.current = undefined;
+  });
+  function noteControls(note: Finding): VNode {
+    const isWithheld = drafts.byFinding[note.id]?.isRejected === true;
+    const promote = (): void => {
+      justPromoted.current = note.id;
+      choose('accept', [note]);
+    };
+    return (
+      <div class="row tight">
+        <button type="button" class="button" onClick={promote}>
+          Promote
+        </button>
+        <button
+          type="button"
+          class="button tone-bad"
+          aria-pressed={isWithheld}
+          onClick={() => change([[note.id, isWithheld ? {} : { isRejected: true }]])}
+        >
+          Withhold
+        </button>
+      </div>
+    );
   }
   function chooseCurrent(choice: Choice): void {
     // A stray key must not throw away an edit in the making.
@@ -67,6 +117,7 @@ export function Desk({ runId, findings, held: { excerpts, approving }, none, onC
       word: choices[choice].done.toLowerCase(),
     })),
     { count: findings.length - decisions.length, word: 'undecided' },
+    { count: withheld.length, word: withheld.length === 1 ? 'note withheld' : 'notes withheld' },
   ].flatMap(({ count, word }) => (count > 0 ? [`${count} ${word}`] : []));
 
   return (
@@ -79,6 +130,7 @@ export function Desk({ runId, findings, held: { excerpts, approving }, none, onC
               finding={finding}
               lines={excerpts.find(({ findingId }) => findingId === finding.id)?.lines}
               draft={drafts.byFinding[finding.id]}
+              isNote={index >= found.length}
               isCurrent={index === current}
               onFocus={() => setCurrent(index)}
               onDraft={(draft) => change([[finding.id, draft]])}
@@ -86,6 +138,7 @@ export function Desk({ runId, findings, held: { excerpts, approving }, none, onC
           ))}
           {findings.length === 0 && none}
         </div>
+        <Notes notes={unpromoted} controls={noteControls} />
         {!approving.isAllowed && <p class="muted small">{approving.why}</p>}
       </Section>
       <div class="card post-bar">
@@ -124,7 +177,9 @@ export function Desk({ runId, findings, held: { excerpts, approving }, none, onC
             onChanged();
           }}
         >
-          {(close) => <Preview runId={runId} decisions={{ decisions, approve }} onDone={close} />}
+          {(close) => (
+            <Preview runId={runId} decisions={{ decisions: [...decisions, ...withheld], approve }} onDone={close} />
+          )}
         </Dialog>
       )}
     </>

@@ -55,7 +55,12 @@ export function withEditSaved({ editing, ...draft }: Draft, finding: Finding): D
   return { ...draft, isRejected: false, edit: isChanged ? edit : undefined };
 }
 
-/** Leaves out the findings that are undecided. */
+/** A note has a card of its own from when it is accepted or edited. One that is rejected is withheld, and has none. */
+export function isPromoted(draft: Draft | undefined): boolean {
+  return draft?.isRejected === false;
+}
+
+/** Leaves out the findings that are undecided, and the notes that are left alone. */
 export function decisionsOf(findings: Finding[], { byFinding }: Drafts): Decision[] {
   return findings.flatMap(({ id: findingId }): Decision[] => {
     const draft = byFinding[findingId];

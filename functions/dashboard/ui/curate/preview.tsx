@@ -43,7 +43,9 @@ export function Preview({ runId, decisions, onDone }: PreviewProps): VNode {
               </div>
               {why && <Notice tone="warning">{why}</Notice>}
               {body === null ? (
-                <Notice>There is nothing to say, so only the check changes.</Notice>
+                <Notice>
+                  There is no finding to post, so only the check changes. It lists any notes that are not withheld.
+                </Notice>
               ) : (
                 <Posted heading="The review's body" text={body} />
               )}

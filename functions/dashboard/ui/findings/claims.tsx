@@ -19,7 +19,7 @@ export function ClaimRow({ claim: { path, line, title, severity, confidence }, c
     <li>
       <div class="grow">
         <div class="strong">
-          <Phrase text={title ?? 'A finding without a title'} />
+          <Phrase text={title ?? 'A claim without a title'} />
         </div>
         <div class="facts muted small">
           {path && <span class="mono">{placeOf({ path, line })}</span>}

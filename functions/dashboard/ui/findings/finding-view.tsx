@@ -21,7 +21,7 @@ export function FindingText({ finding }: { finding: Finding }): VNode {
         <span class="facts muted small">
           <span>{worded(category)}</span>
           <span>{percent(confidence)} sure</span>
-          {foundBy.length > 1 && <span title={foundBy.join(', ')}>{foundBy.length} lenses agree</span>}
+          {foundBy.length > 0 && <span>Found by {foundBy.join(', ')}</span>}
         </span>
       </div>
       <h3>

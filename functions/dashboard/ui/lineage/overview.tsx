@@ -1,8 +1,10 @@
 import type { VNode } from 'preact';
+import { reducedDepthText } from '../../../../lib/domain/reduced-depth.ts';
 import type { Review } from '../../../../lib/domain/review.ts';
 import type { RunView } from '../../contract/run-view.ts';
 import { withQuery } from '../api/client.ts';
 import { EarlierFindings, FindingCard, NoFindings } from '../findings/finding-view.tsx';
+import { Notes } from '../findings/notes.tsx';
 import { isReviewed } from '../history/run-labels.tsx';
 import { Markdown } from '../markdown/markdown.tsx';
 import { Section } from '../parts/page.tsx';
@@ -58,6 +60,7 @@ function Reading({ runId, review }: { runId: string; review: Review }): VNode {
             <FindingCard key={finding.id} finding={finding} />
           ))}
           {review.findings.length === 0 && <NoFindings review={review} />}
+          <Notes notes={review.notes} />
         </Section>
       )}
       <EarlierFindings findings={review.earlierFindings} />
@@ -71,7 +74,9 @@ function Receipt({ run }: { run: RunView }): VNode {
   const facts = {
     Provider: receipt?.provider,
     Models: receipt?.models.join(', '),
+    'Fell back to': receipt?.fallbackModel,
     Mode: receipt?.mode ?? run.mode,
+    Depth: receipt?.reducedDepth && reducedDepthText(receipt.reducedDepth),
     'Model calls': receipt && whole(receipt.calls),
     'Input tokens': whole(usage.inputTokens),
     'Output tokens': whole(usage.outputTokens),

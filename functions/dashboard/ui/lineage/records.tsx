@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import type { FileCoverage } from '../../../../lib/domain/review.ts';
 import { Badge, type Tone } from '../parts/badge.tsx';
 import { Disclosure, Json } from '../parts/disclosure.tsx';
-import { Ago } from '../parts/inline.tsx';
+import { Ago, Phrase } from '../parts/inline.tsx';
 import { Empty } from '../parts/states.tsx';
 import { Table } from '../parts/table.tsx';
 import { whole, worded } from '../text/format.ts';
@@ -17,10 +17,15 @@ const coverageTones: Record<FileCoverage['coverage'], Tone> = {
 
 export function Coverage({ stored: { review } }: { stored: StoredRun }): VNode {
   if (!review?.files.length) return <Empty icon="book" title="No files are listed" />;
-  const rows = review.files.map(({ path, previousPath, coverage, reason, additions, deletions }) => [
-    <span key="path" class="mono path">
-      {previousPath ? `${previousPath} → ${path}` : path}
-    </span>,
+  const rows = review.files.map(({ path, previousPath, coverage, reason, change, additions, deletions }) => [
+    <div key="path">
+      <span class="mono path">{previousPath ? `${previousPath} → ${path}` : path}</span>
+      {change && (
+        <div class="muted small">
+          <Phrase text={change} />
+        </div>
+      )}
+    </div>,
     <span key="coverage">
       <Badge tone={coverageTones[coverage]}>{worded(coverage)}</Badge> <span class="muted">{reason}</span>
     </span>,

@@ -25,7 +25,7 @@ import { Timing } from './timing.tsx';
 const views: { tab?: string; name: string; View: FunctionComponent<{ stored: StoredRun }> }[] = [
   { name: 'Overview', View: Overview },
   { tab: 'timing', name: 'Timing', View: Timing },
-  { tab: 'lenses', name: 'Lenses', View: Sifting },
+  { tab: 'claims', name: 'Claims', View: Sifting },
   { tab: 'coverage', name: 'Coverage', View: Coverage },
   { tab: 'actions', name: 'Action log', View: ActionLog },
   { tab: 'records', name: 'Records', View: Records },
@@ -103,7 +103,7 @@ function Actions({ stored: { run, review }, onDeleted }: { stored: StoredRun; on
   const { call } = useSession();
   const isAdmin = useMay('admin');
   const isHeld = run.publication === 'held' && !run.curation;
-  // A clean review in hold mode only ends its check, and a curator may still approve it.
+  // A clean review in hold mode only ends its check, and a curator may still approve it or promote a note.
   const isCuratable = isHeld || (run.writeMode === 'hold' && run.publication === 'posted' && !run.curation);
   return (
     <>

@@ -1,5 +1,6 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { ClaimList, ClaimRow } from '../findings/claims.tsx';
+import { EarlierFindings } from '../findings/finding-view.tsx';
 import { Badge } from '../parts/badge.tsx';
 import { Phrase } from '../parts/inline.tsx';
 import { Section } from '../parts/page.tsx';
@@ -10,12 +11,13 @@ import { placeOf, whole, worded } from '../text/format.ts';
 import { NoTrace } from './no-trace.tsx';
 import type { StoredRun } from './stored-run.ts';
 
-/** How the lenses' claims became the review's findings, in the last attempt that looked for any. */
+/** What each role claimed, and whether that became a finding or a note or was dropped, in the last attempt that looked for any. */
 export function Sifting({ stored: { attempts, review } }: { stored: StoredRun }): VNode {
   const events =
     attempts.findLast(({ trace }) => trace?.events.some(({ event }) => event.type === 'found'))?.trace?.events ?? [];
   const dropped = review?.dropped ?? eventsOf(events, 'dropped').map(({ finding }) => finding);
-  if (events.length === 0 && dropped.length === 0) return <NoTrace />;
+  const { findings = [], notes = [] } = review ?? {};
+  if (events.length + findings.length + notes.length + dropped.length === 0) return <NoTrace />;
 
   const found = eventsOf(events, 'found');
   const merges = eventsOf(events, 'merged');
@@ -25,15 +27,16 @@ export function Sifting({ stored: { attempts, review } }: { stored: StoredRun })
     { name: 'Reported', value: whole(found.flatMap(({ claims }) => claims).length) },
     { name: 'Merged away', value: whole(merges.flatMap(({ absorbed }) => absorbed).length) },
     { name: 'Dropped', value: whole(dropped.length), note: refuted > 0 ? `(${whole(refuted)} refuted)` : undefined },
-    { name: 'Kept', value: whole(review?.findings.length) },
+    { name: 'Notes', value: whole(review?.notes.length) },
+    { name: 'Findings', value: whole(review?.findings.length) },
   ];
   return (
     <>
       {events.length > 0 && <Stats stats={stats} />}
-      {[...new Set(found.map(({ lens }) => lens))].sort().map((lens) => (
-        <Claims key={lens} title={`${worded(lens)} lens`} none="It reported nothing.">
+      {[...new Set(found.map(({ lens }) => lens))].sort().map((role) => (
+        <Claims key={role} title={`Reported: ${role}`} none="It reported nothing.">
           {found
-            .flatMap((event) => (event.lens === lens ? event.claims : []))
+            .flatMap((event) => (event.lens === role ? event.claims : []))
             .map((claim, index) => (
               <ClaimRow key={index} claim={claim} />
             ))}
@@ -50,7 +53,7 @@ export function Sifting({ stored: { attempts, review } }: { stored: StoredRun })
           </ClaimRow>
         ))}
       </Claims>
-      <Claims title="The verifier's verdicts">
+      <Claims title="The editor's verdicts">
         {verdicts.map(({ claim, verdict, reason }, index) => (
           <ClaimRow key={index} claim={claim}>
             <Badge tone={verdictTones[verdict]}>{worded(verdict)}</Badge> <Phrase text={reason} />
@@ -64,6 +67,22 @@ export function Sifting({ stored: { attempts, review } }: { stored: StoredRun })
           </ClaimRow>
         ))}
       </Claims>
+      <Claims title="Findings">
+        {findings.map((finding) => (
+          <ClaimRow key={finding.id} claim={finding} />
+        ))}
+      </Claims>
+      <Claims title="Notes">
+        {notes.map((note) => (
+          <ClaimRow key={note.id} claim={note} />
+        ))}
+      </Claims>
+      <Claims title="Rejected by a curator, here or earlier">
+        {(review?.rejectedFindings ?? []).map((finding) => (
+          <ClaimRow key={finding.id} claim={finding} />
+        ))}
+      </Claims>
+      <EarlierFindings findings={review?.earlierFindings} />
       <Claims title="Dropped">
         {dropped.map((finding, index) => (
           <ClaimRow key={index} claim={finding}>

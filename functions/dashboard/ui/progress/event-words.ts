@@ -40,7 +40,7 @@ export function wordsOf(event: ReviewEvent): EventWords | undefined {
         ? { kind: 'Tool', text: `${event.tool} failed`, detail: event.input, tone: 'warning' }
         : { kind: 'Tool', text: event.tool, detail: event.input };
     case 'found':
-      return { kind: 'Lens', text: `${worded(event.lens)} reports ${counted(event.claims.length, 'finding')}` };
+      return { kind: 'Found', text: `${worded(event.lens)} reports ${counted(event.claims.length, 'claim')}` };
     case 'merged':
       return { kind: 'Merged', text: event.kept.title, detail: `with ${counted(event.absorbed.length, 'other')}` };
     case 'verdict':
@@ -53,7 +53,7 @@ export function wordsOf(event: ReviewEvent): EventWords | undefined {
     case 'demoted':
       return { kind: 'Demoted', text: event.claim.title, detail: event.reason };
     case 'dropped':
-      return { kind: 'Dropped', text: event.finding.title ?? 'A finding', detail: event.finding.reason };
+      return { kind: 'Dropped', text: event.finding.title ?? 'A claim', detail: event.finding.reason };
     case 'alarm':
       return { kind: 'Alarm', text: event.alarm.message, tone: alarmTones[event.alarm.severity] };
   }

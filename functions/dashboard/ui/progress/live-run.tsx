@@ -1,7 +1,10 @@
 import type { VNode } from 'preact';
 import { allInputTokens } from '../../../../lib/domain/usage.ts';
 import type { RunView } from '../../contract/run-view.ts';
+import { getRun } from '../../contract/runs.ts';
+import { useAnswer } from '../api/use-answer.ts';
 import type { FollowedRun } from '../api/use-followed-run.ts';
+import { Notes } from '../findings/notes.tsx';
 import { isReviewed, isUnderWay } from '../history/run-labels.tsx';
 import { Badge, Status } from '../parts/badge.tsx';
 import { Phrase } from '../parts/inline.tsx';
@@ -22,6 +25,7 @@ export function LiveRun({ followed }: { followed: FollowedRun }): VNode {
   return (
     <>
       {!isUnderWay(run) && <Ending run={run} />}
+      {isReviewed(run) && <StoredNotes runId={run.id} />}
       <div class="card padded stack">
         <div class="row" role="status">
           <Status status={run.status} />
@@ -68,6 +72,12 @@ function Ending({ run }: { run: RunView }): VNode {
       {run.reason} {isHeld && 'It is held for a curator.'}
     </Notice>
   );
+}
+
+/** No event tells of them: which claims are notes is settled only as the review ends. */
+function StoredNotes({ runId }: { runId: string }): VNode {
+  const { data } = useAnswer(getRun, { params: { runId } });
+  return <Notes notes={data?.review?.notes ?? []} />;
 }
 
 function Activity({ followed: { run, events } }: { followed: FollowedRun }): VNode {

@@ -9,9 +9,9 @@ const choiceSchema = z.object({ pull: z.string(), mode: reviewModeSchema });
 type PullChoice = z.infer<typeof choiceSchema>;
 
 const modeNotes: Record<ReviewMode, string> = {
-  quick: 'One pass over the diff. The fastest and cheapest.',
-  full: 'Three lenses with related code, then a verifier.',
-  deep: 'As full, and the lenses explore the repository.',
+  quick: 'A reader walks the diff once. The fastest and cheapest.',
+  full: 'A reader and an investigator, then an editor.',
+  deep: 'As full, with more turns and a look at security.',
 };
 
 /** Remembered from one visit to the next. */

@@ -1,6 +1,8 @@
 import { expect, it } from 'vitest';
 import { alarm } from '../../../../lib/domain/alarm.ts';
+import { recordOf } from '../../../../lib/domain/review-record.ts';
 import { applyDecisions } from '../../../../lib/jobs/curation/apply-decisions.ts';
+import { tidyDecisions } from '../../../../lib/jobs/curation/tidy-decisions.ts';
 import { findingWith, reviewWith } from '../../../support/review-to-render.ts';
 
 function edited(fields, edit) {
@@ -34,4 +36,37 @@ it('keeps the summary and an alarm only while they give nothing away', () => {
 
   expect(decide('accept')).toMatchObject({ summary: review.summary, alarms });
   expect(decide('reject')).toMatchObject({ summary: '', alarms: [], rejectedFindings: [{ state: 'dismissed' }] });
+});
+
+const note = findingWith({ id: 'note', line: 3, confidence: 0.4 });
+const minor = findingWith({ severity: 'low' });
+const noted = reviewWith({ findings: [minor], notes: [note] });
+const accepted = { findingId: minor.id, choice: 'accept' };
+const rewording = { choice: 'edit', title: 'Worse', body: 'Much.', severity: 'critical' };
+
+it.each([
+  ['left alone', undefined, { findings: [minor], notes: [note], score: 9.5, verdict: 'approve' }, 1],
+  ['accepted', { choice: 'accept' }, { findings: [note, minor], notes: [], score: 7.5, verdict: 'comment' }, 0],
+  ['edited', rewording, { findings: [{ id: 'note', title: 'Worse' }, minor], notes: [], score: 4.5 }, 0],
+  ['rejected', { choice: 'reject' }, { findings: [minor], notes: [], dropped: [{ line: 3 }], summary: '' }, 0],
+])('settles a note that is %s', (_, choice, outcome, doubts) => {
+  const review = applyDecisions(noted, choice ? [accepted, { findingId: note.id, ...choice }] : [accepted]);
+
+  expect(review).toMatchObject({ ...outcome, rejectedFindings: [] });
+  expect(recordOf(review, { headSha: 'abc', baseRef: 'main' }).doubts).toHaveLength(doubts);
+});
+
+it.each([
+  [[minor.id], true],
+  [['note', minor.id], true],
+  [['note'], false],
+  [[minor.id, 'note', 'note'], false],
+  [[minor.id, minor.id], false],
+  [[minor.id, 'unknown'], false],
+])('takes decisions on %j: %s', async (ids, isTaken) => {
+  const decisions = ids.map((findingId) => ({ findingId, choice: 'accept' }));
+  const tidied = tidyDecisions({ decisions, approve: false }, noted);
+
+  if (isTaken) expect((await tidied).decisions).toEqual(decisions.toReversed());
+  else await expect(tidied).rejects.toMatchObject({ code: 'bad_decisions' });
 });
