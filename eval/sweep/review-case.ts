@@ -1,11 +1,9 @@
 import type { OperatorSettings } from '../../lib/config/operator/operator-settings.ts';
-import type { Finding } from '../../lib/domain/finding.ts';
 import type { Review } from '../../lib/domain/review.ts';
 import type { Trace } from '../../lib/domain/review-event.ts';
 import { addUsage, noUsage, type Usage } from '../../lib/domain/usage.ts';
 import { type ReviewSource, reviewChange } from '../../lib/jobs/review-change.ts';
 import type { Checkpoints } from '../../lib/model/wrappers/checkpoint.ts';
-import { verifierSlack } from '../../lib/review/review-batch.ts';
 import { startTrace } from '../../lib/telemetry/start-trace.ts';
 import { type SweepBudget, sweepCapNotice, withGrant } from './budget.ts';
 import { type CellResult, failedCell, reasonOf } from './cell-result.ts';
@@ -59,12 +57,9 @@ export async function reviewCase(
   const failure = failureOf(review);
   if (failure) return { result: failedCell(failure, review), trace };
 
-  const startingConfidence = confidenceBeforeVerifying(trace);
   const remarks = review.findings.map((finding) => {
     const { path, line, endLine, side, severity, category, title, body, confidence } = finding;
-    const verifiedUpTo = (startingConfidence.get(claimKey(finding)) ?? 1) + verifierSlack;
-    const shipsUpTo = Math.min(confidence, Math.round(verifiedUpTo * 100) / 100);
-    return { text: `${title}\n${body}`, path, line, endLine, side, severity, category, shipsUpTo };
+    return { text: `${title}\n${body}`, path, line, endLine, side, severity, category, shipsUpTo: confidence };
   });
   return { result: { version: 1, outcome: 'reviewed', remarks: await withExcerpts(remarks, source), review }, trace };
 }
@@ -95,13 +90,4 @@ function failureOf(review: Review): string | undefined {
   if (alarms.some(({ message }) => message === sweepCapNotice)) return sweepCapNotice;
   if (alarms.some(({ name }) => name === 'pr_too_large')) return reason;
   return status !== 'skipped' && (status === 'failed' || score === null) ? reason : undefined;
-}
-
-function confidenceBeforeVerifying({ events }: Trace): Map<string, number> {
-  const claims = events.flatMap(({ event }) => (event.type === 'verdict' ? [event.claim] : []));
-  return new Map(claims.map((claim) => [claimKey(claim), claim.confidence]));
-}
-
-function claimKey({ path, line, title }: Pick<Finding, 'path' | 'line' | 'title'>): string {
-  return JSON.stringify([path, line, title]);
 }

@@ -33,7 +33,7 @@ export const configKeyNotes: Record<string, KeyNote> = {
     aliases: severityAliases,
   },
   'review.min_confidence': {
-    description: 'The least confidence that is reported.',
+    description: 'The least confidence for a finding. Claims below it become notes.',
     checks: { minimum: 0, maximum: 1 },
   },
   'review.max_comments': {

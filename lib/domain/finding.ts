@@ -24,14 +24,15 @@ export const findingSchema = z.object({
   category: categorySchema,
   title: z.string(),
   body: z.string(),
+  /** The chance that the author, shown it, owns the mistake and changes the code. */
   confidence: z.number().min(0).max(1),
-  /** True only when the verifier confirmed it. */
+  /** True only when the editor confirmed it. */
   verified: z.boolean(),
   /** Whole lines that replace `line` to `endLine`. */
   suggestion: z.string().optional(),
   /** Whether the suggestion may be offered as a one-click fix, and not just shown. */
   suggestionApplies: z.boolean().optional(),
-  /** The lenses that reported it; more than one is agreement. */
+  /** The finders that reported it, or `rules`. */
   foundBy: z.array(z.string()),
 });
 export type Finding = z.infer<typeof findingSchema>;

@@ -34,6 +34,7 @@ export const reviewEventSchema = z.discriminatedUnion('type', [
     isError: z.boolean(),
     durationMs,
   }),
+  // `lens` is the stored name for the finder.
   z.object({ type: z.literal('found'), lens: z.string(), batch, claims: z.array(claimSchema) }),
   z.object({ type: z.literal('merged'), kept: claimSchema, absorbed: z.array(claimSchema) }),
   z.object({

@@ -46,10 +46,15 @@ export async function reviewChange(source: ReviewSource, options: ReviewOptions)
 
   const { reviewers, warnings } = models;
   const rules = { ...source.rules, warnings: [...source.rules.warnings, ...warnings] };
-  const engineOptions = { mode, passes, reviewers, events, deadline, canRetryLater, capNotice: budget.capNotice };
-  const review = await runEngine({ ...source, rules, storedIndex: options.storedIndex }, engineOptions);
-  const receipt = { ...models.receipt(), promptVersion: reviewers && promptVersion };
-  return { ...review, usage: budget.meter.usage, receipt };
+  const { meter, capNotice, earlierUsd = 0 } = budget;
+  const allowance = { capUsd: meter.capUsd + earlierUsd, spentUsd: () => meter.usage.costUsd };
+  const engineOptions = { mode, passes, reviewers, events, deadline, canRetryLater, capNotice, ...allowance };
+  const { reducedDepth, ...review } = await runEngine(
+    { ...source, rules, storedIndex: options.storedIndex },
+    engineOptions,
+  );
+  const receipt = { ...models.receipt(), promptVersion: reviewers && promptVersion, reducedDepth };
+  return { ...review, usage: meter.usage, receipt };
 }
 
 /** A review that cannot start until someone mends a setting. */

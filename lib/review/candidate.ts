@@ -2,7 +2,7 @@ import type { Category } from '../domain/category.ts';
 import type { Side } from '../domain/finding.ts';
 import type { Severity } from '../domain/severity.ts';
 
-/** What a lens or a rule claims, before grounding has checked any of it. */
+/** What a finder or a rule claims, before grounding has checked any of it. */
 export interface Candidate {
   path: string;
   line: number;
@@ -16,6 +16,6 @@ export interface Candidate {
   body: string;
   confidence: number;
   suggestion?: string;
-  /** The lens that made the claim, or `rules`. */
+  /** The finder that made the claim, or `rules`. */
   foundBy: string;
 }

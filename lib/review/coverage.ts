@@ -6,6 +6,7 @@ interface Account {
   missedFor?: string;
   isRead?: boolean;
   note?: string | undefined;
+  change?: string | undefined;
 }
 
 /** Accounts for each changed file. A file that no stage reports on counts as unread. */
@@ -21,12 +22,13 @@ export class Coverage {
     this.#accountOf(path).excludedFor = reason;
   }
 
-  /** Some or all of the file was read, by at least one lens. */
-  read(path: string, note?: string): void {
-    Object.assign(this.#accountOf(path), { isRead: true, note });
+  /** Some or all of the file was read, by at least one finder. The first words on its change are kept. */
+  read(path: string, { note, change }: Pick<Account, 'note' | 'change'>): void {
+    const account = this.#accountOf(path);
+    Object.assign(account, { isRead: true, note, change: account.change ?? change });
   }
 
-  /** Some or all of the file was not read, by at least one lens. */
+  /** Some or all of the file was not read, by at least one finder. */
   miss(path: string, reason: string): void {
     this.#accountOf(path).missedFor ??= reason;
   }
@@ -38,6 +40,7 @@ export class Coverage {
       additions,
       deletions,
       ...judge(this.#accountOf(path)),
+      change: this.#accountOf(path).change,
     }));
   }
 

@@ -2,7 +2,7 @@ import pLimit from 'p-limit';
 import { pathMatcher } from '../config/path-matcher.ts';
 import type { ChangedFile } from '../diff/changed-file.ts';
 import type { Finding } from '../domain/finding.ts';
-import { changedLines, type Review, unreviewed } from '../domain/review.ts';
+import { changedLines, type Receipt, type Review, unreviewed } from '../domain/review.ts';
 import type { EventSink } from '../domain/review-event.ts';
 import type { ReviewMode } from '../domain/review-mode.ts';
 import type { Model } from '../model/model.ts';
@@ -15,20 +15,19 @@ import { Coverage } from './coverage.ts';
 import { Evidence } from './ground/evidence.ts';
 import { anchorByLine } from './ground/ground.ts';
 import { maskedFile } from './masking.ts';
-import { merge } from './merge.ts';
-import { packBatches } from './plan/batches.ts';
+import { type Batch, packBatches } from './plan/batches.ts';
+import { type Allowance, Pacing, parallelBatches } from './plan/pacing.ts';
 import { selectFiles } from './plan/plan.ts';
 import { noteRuleChanges } from './plan/rule-changes.ts';
-import { type Batch, type BatchResult, reviewBatch } from './review-batch.ts';
+import { type BatchResult, investigatorsOf, reviewBatch } from './review-batch.ts';
 import type { ReviewContext, Reviewers, ReviewSource } from './review-context.ts';
 import type { SetbackPolicy } from './setbacks.ts';
 
 /** Recall falls on longer diffs well before a model's context is full. */
 const batchTokens = 24_000;
-const parallelBatches = 3;
 const maxSummaries = 3;
 
-export interface EngineOptions extends SetbackPolicy {
+export interface EngineOptions extends SetbackPolicy, Allowance {
   mode: ReviewMode;
   passes: number;
   /** Absent for the `rules` provider. */
@@ -38,8 +37,10 @@ export interface EngineOptions extends SetbackPolicy {
   deadline?: number | undefined;
 }
 
+export type EngineResult = Review & Pick<Receipt, 'reducedDepth'>;
+
 /** Reviews a change. It knows neither where the change came from nor where the review goes. */
-export async function runEngine(source: ReviewSource, options: EngineOptions): Promise<Review> {
+export async function runEngine(source: ReviewSource, options: EngineOptions): Promise<EngineResult> {
   const context = openContext(source, options);
   const { journal, setbacks, rules } = context;
   for (const warning of rules.warnings) journal.raise('config_warning', warning);
@@ -62,17 +63,15 @@ export async function runEngine(source: ReviewSource, options: EngineOptions): P
 
   const note = reviewers && 'a credential file, checked by rules and shown to no model';
   const byRules = await reviewByRules(files.filter(isForRules), note, evidence, context);
-  const results = await pLimit(parallelBatches).map(batches, (batch) =>
-    setbacks.interruption ? { summary: '', findings: [] } : reviewBatch(batch, evidence, context),
-  );
+  const pacing = planPacing(batches, options, context);
+  const results = await reviewBatches(batches, evidence, pacing, context);
   if (setbacks.interruption) throw setbacks.interruption;
   if (source.snapshot?.isCut) journal.raise('snapshot_cut', 'The repository is too large to search in full.');
 
-  return journal.stage('conclude', undefined, () => {
-    const byModels = results.map((result) => result.findings);
-    const findings = [...byRules, ...(byModels.length > 1 ? merge(byModels, journal) : byModels.flat())];
-    return conclude(findings, reviewers ? summaryOf(results) : rulesSummary(files), context);
-  });
+  const claims = [...byRules, ...(results.at(-1)?.findings ?? [])];
+  const summary = reviewers ? summaryOf(results) : rulesSummary(files);
+  const review = await journal.stage('conclude', undefined, () => conclude(claims, summary, context));
+  return { ...review, reducedDepth: pacing.reducedDepth };
 }
 
 function openContext(source: ReviewSource, options: EngineOptions): ReviewContext {
@@ -104,7 +103,7 @@ function planBatches(files: ChangedFile[], reviewers: Reviewers, { rules }: Revi
   const matchesEscalation = pathMatcher(rules.config.review.escalate?.paths ?? []);
   const pack = (some: ChangedFile[], model: Model): Omit<Batch, 'number'>[] => {
     const budget = Math.min(batchTokens, model.contextTokens / 4, verifier.contextTokens / 4);
-    return packBatches(some, budget).map((packed) => ({ files: packed, finder: model, verifier }));
+    return packBatches(some, budget).map((packed) => ({ files: packed, finder: model, editor: verifier }));
   };
 
   // Escalated files get batches of their own, so that the dearer model reads nothing else.
@@ -112,6 +111,38 @@ function planBatches(files: ChangedFile[], reviewers: Reviewers, { rules }: Revi
   const others = files.filter((file) => !escalated.has(file));
   const batches = [...pack([...escalated], escalation ?? finder), ...pack(others, finder)];
   return batches.map((batch, index) => ({ ...batch, number: index + 1 }));
+}
+
+function planPacing(batches: Batch[], { capUsd, spentUsd }: Allowance, context: ReviewContext): Pacing {
+  const { mode, passes, deadline } = context;
+  const roles = { read: passes, investigate: passes * investigatorsOf(context).length, edit: mode === 'quick' ? 0 : 1 };
+  return new Pacing(batches, { capUsd, spentUsd, deadline, roles });
+}
+
+/** Batches are read side by side, and edited in order: each editor sees what the ones before it kept. */
+function reviewBatches(
+  batches: Batch[],
+  evidence: Evidence,
+  pacing: Pacing,
+  context: ReviewContext,
+): Promise<BatchResult[]> {
+  const limit = pLimit(parallelBatches);
+  const results: Promise<BatchResult>[] = [];
+  for (const batch of batches) {
+    // A failure of the batch before is reported through its own result.
+    const earlierFindings = Promise.resolve(results.at(-1)).then(
+      (result) => result?.findings ?? [],
+      () => [],
+    );
+    results.push(
+      limit(() =>
+        context.setbacks.interruption
+          ? { summary: '', findings: [] }
+          : reviewBatch(batch, { evidence, pacing, earlierFindings }, context),
+      ),
+    );
+  }
+  return Promise.all(results);
 }
 
 async function reviewByRules(
@@ -123,7 +154,7 @@ async function reviewByRules(
   if (files.length === 0) return [];
   const { findByRules } = await import('./rules/find-by-rules.ts');
   const candidates = await journal.stage('find', undefined, () => findByRules(files));
-  for (const file of files) coverage.read(file.path, note);
+  for (const file of files) coverage.read(file.path, { note });
   return journal.stage('ground', undefined, () => anchorByLine(candidates, evidence));
 }
 

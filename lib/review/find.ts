@@ -1,75 +1,104 @@
 import type { ChangedFile } from '../diff/changed-file.ts';
+import { counted } from '../domain/quantities.ts';
 import type { Model } from '../model/model.ts';
-import { CutOffError } from './answers/answer-error.ts';
+import { AnswerError, CutOffError } from './answers/answer-error.ts';
 import { type FindingsAnswer, readFindings, salvageFindings } from './answers/findings-answer.ts';
 import { type Brief, writeBrief } from './context/brief.ts';
-import { converse } from './conversation/converse.ts';
+import { converse, type Task } from './conversation/converse.ts';
+import { fileFinder } from './ground/evidence.ts';
 import { claimOf } from './journal.ts';
 import { splitBatch } from './plan/batches.ts';
 import { reportFindingsTool } from './prompts/answer-tools.ts';
-import { allAtOnce, type Lens, lenses, lensInstruction } from './prompts/lenses.ts';
+import { type Finder, finderInstruction, reader } from './prompts/finders.ts';
 import type { ReviewContext } from './review-context.ts';
 
-const deepExploringTurns = 15;
-/** Each retry after a cut-off halves the work, so this bounds one lens at seven conversations. */
+/** Each retry after a cut-off halves the work, so this bounds one finder at seven conversations. */
 const maxRetriesAfterCutOff = 2;
 
-export interface Reading {
+export interface Reading extends Pick<Task<unknown>, 'exploringTurns' | 'limit' | 'onStart'> {
   batch: number;
   files: ChangedFile[];
   brief: Brief;
   model: Model;
+  /** Narrows the task to some of the brief's files. */
+  onlyPaths?: string[] | undefined;
 }
 
-export function chooseLenses({ mode, rules }: ReviewContext): Lens[] {
-  const enabled = rules.config.review.categories_enabled;
-  const chosen = lenses.filter(
-    (lens) => enabled.length === 0 || lens.categories.some((kind) => enabled.includes(kind)),
-  );
-  return mode === 'quick' ? [allAtOnce(chosen)] : chosen;
+export interface Report extends Pick<FindingsAnswer, 'summary' | 'candidates'> {
+  /** The files that it listed or has a claim on, of those that it was shown. */
+  readPaths: Set<string>;
 }
 
-/** One lens's answers on a batch. What it could not read is recorded in the coverage, never thrown. */
-export async function find(
-  lens: Lens,
-  reading: Reading,
-  context: ReviewContext,
-  retries = 0,
-): Promise<FindingsAnswer[]> {
-  const { batch, files } = reading;
-  const { coverage, journal, setbacks } = context;
-  const accept = (answer: FindingsAnswer): FindingsAnswer[] => {
-    for (const file of files) coverage.read(file.path);
-    for (const { reason, ...finding } of answer.malformed) journal.drop(finding, reason);
-    journal.emit({ type: 'found', lens: lens.name, batch, claims: answer.candidates.map(claimOf) });
-    return [answer];
-  };
-
+/** One finder's reports on a batch. What it could not read is recorded in the coverage, never thrown. */
+export async function find(finder: Finder, reading: Reading, context: ReviewContext, retries = 0): Promise<Report[]> {
   try {
-    return accept(await ask(lens, reading, retries > 0, context));
+    return [accept(await ask(finder, reading, retries > 0, context), finder, reading, context)];
   } catch (error) {
     const isCutOff = error instanceof CutOffError;
-    const parts = isCutOff && retries < maxRetriesAfterCutOff && smallerParts(files, retries);
-    if (parts) return findInParts(lens, parts, reading, context, retries + 1);
+    const parts = isCutOff && retries < maxRetriesAfterCutOff && smallerParts(reading.files, retries);
+    if (parts) return findInParts(finder, parts, reading, context, retries + 1);
 
-    const reason = setbacks.record(context.mode === 'quick' ? 'Reading the change' : `The ${lens.name} lens`, error);
-    for (const file of files) coverage.miss(file.path, reason);
-    const salvaged = isCutOff && salvageFindings(error.fragment, lens);
-    return salvaged ? accept(salvaged) : [];
+    const reason = context.setbacks.record(finder.title, error);
+    for (const file of reading.files) context.coverage.miss(file.path, reason);
+    const salvaged = isCutOff && salvageFindings(error.fragment, finder);
+    return salvaged ? [accept(salvaged, finder, reading, context)] : [];
   }
 }
 
-function ask(lens: Lens, reading: Reading, mustBeBrief: boolean, context: ReviewContext): Promise<FindingsAnswer> {
-  const mayExplore = context.mode === 'deep' && reading.brief.explorer !== undefined;
+/** Gives the files that no report accounts for one more turn. Those that it leaves out too are unread. */
+export async function readLeftOut(reports: Report[], reading: Reading, context: ReviewContext): Promise<Report[]> {
+  const { coverage, setbacks } = context;
+  const leftOutOf = (files: ChangedFile[], some: Report[]): ChangedFile[] =>
+    files.filter(({ path }) => !some.some(({ readPaths }) => readPaths.has(path)));
+
+  const files = leftOutOf(reading.files, reports);
+  // With no report at all, every finder has failed and said why.
+  if (files.length === 0 || reports.length === 0 || setbacks.interruption) return [];
+
+  const further = await find(reader, { ...reading, files, onlyPaths: files.map(({ path }) => path) }, context);
+  const unread = leftOutOf(files, further);
+  if (unread.length > 0 && further.length > 0) {
+    const error = new AnswerError(
+      `The model gave no account of ${counted(unread.length, 'file')}, though asked twice.`,
+    );
+    setbacks.record(reader.title, error);
+    for (const { path } of unread) coverage.miss(path, 'the model gave no account of it');
+  }
+  return further;
+}
+
+function ask(finder: Finder, reading: Reading, mustBeBrief: boolean, context: ReviewContext): Promise<FindingsAnswer> {
+  const { exploringTurns, limit, onStart, onlyPaths } = reading;
   const task = {
-    purpose: `find:${lens.name}`,
-    instruction: lensInstruction(lens, { mayExplore, mustBeBrief, isVerifiedLater: context.mode !== 'quick' }),
+    purpose: `find:${finder.name}`,
+    instruction: finderInstruction(finder, { mayExplore: exploringTurns > 0, mustBeBrief, onlyPaths }),
     answerTool: reportFindingsTool.name,
     answerKey: 'findings',
-    exploringTurns: mayExplore ? deepExploringTurns : 0,
-    read: (inputs: unknown[]) => readFindings(inputs, lens),
+    exploringTurns,
+    limit,
+    onStart,
+    read: (inputs: unknown[]) => readFindings(inputs, finder),
   };
   return converse(reading.model, reading.brief, task, context);
+}
+
+function accept(
+  { summary, files, candidates, malformed }: FindingsAnswer,
+  finder: Finder,
+  reading: Reading,
+  { coverage, journal }: ReviewContext,
+): Report {
+  const fileNamed = fileFinder(reading.files);
+  const readPaths = new Set<string>();
+  for (const { path, change } of [...files, ...candidates.map(({ path }) => ({ path, change: undefined }))]) {
+    const file = fileNamed(path);
+    if (!file) continue;
+    readPaths.add(file.path);
+    coverage.read(file.path, { change });
+  }
+  for (const { reason, ...finding } of malformed) journal.drop(finding, reason);
+  journal.emit({ type: 'found', lens: finder.name, batch: reading.batch, claims: candidates.map(claimOf) });
+  return { summary, candidates, readPaths };
 }
 
 /** A batch too small to split is worth one more try, with a request for brevity. */
@@ -78,15 +107,15 @@ function smallerParts(files: ChangedFile[], retries: number): ChangedFile[][] | 
 }
 
 async function findInParts(
-  lens: Lens,
+  finder: Finder,
   parts: ChangedFile[][],
   reading: Reading,
   context: ReviewContext,
   retries: number,
-): Promise<FindingsAnswer[]> {
-  const answers = parts.map(async (files) => {
+): Promise<Report[]> {
+  const reports = parts.map(async (files) => {
     const brief = await writeBrief(files, [], context);
-    return find(lens, { ...reading, files, brief }, context, retries);
+    return find(finder, { ...reading, files, brief, onlyPaths: undefined }, context, retries);
   });
-  return (await Promise.all(answers)).flat();
+  return (await Promise.all(reports)).flat();
 }

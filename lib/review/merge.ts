@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import type { Finding } from '../domain/finding.ts';
 import { compareSeverity } from '../domain/severity.ts';
 import { claimOf, type Journal } from './journal.ts';
@@ -9,8 +10,8 @@ const likenessByDistance = [
   { lines: 5, likeness: 0.4 },
   { lines: 40, likeness: 0.6 },
 ];
-/** The share of the remaining doubt that a second, equally sure lens removes. */
-const agreementWeight = 0.25;
+/** A place this near to a comment needs no citation. */
+const linesInSight = 40;
 
 interface Group {
   finding: Finding;
@@ -19,7 +20,7 @@ interface Group {
 }
 
 /**
- * One finding a problem. Each list is one answer, which has already told its own findings apart,
+ * One finding a problem, where no editor groups them. Each list is one answer, which has already told its own findings apart,
  * so two findings of one list merge only when they say the very same.
  */
 export function merge(answers: Finding[][], journal: Journal): Finding[] {
@@ -45,20 +46,23 @@ export function merge(answers: Finding[][], journal: Journal): Finding[] {
   return [...groupsByFile.values()].flat().map((group) => group.finding);
 }
 
-/** `kept` with what its duplicate adds: agreement, a confirmation, and the worse severity. */
+/** `kept` with what its duplicate adds: the higher confidence, a confirmation, the worse severity, and its place. */
 export function absorb(kept: Finding, duplicate: Finding, journal: Journal): Finding {
   journal.emit({ type: 'merged', kept: claimOf(kept), absorbed: [claimOf(duplicate)] });
-  const foundBy = [...new Set([...kept.foundBy, ...duplicate.foundBy])];
-  const agreement = foundBy.length > kept.foundBy.length ? agreementWeight * duplicate.confidence : 0;
-  const confidence = Math.max(kept.confidence, duplicate.confidence);
-  // Otherwise one lens's wild guess of critical would ride on another's confidence, and block the change.
-  const isWorse = compareSeverity(duplicate.severity, kept.severity) < 0 && duplicate.confidence >= kept.confidence / 2;
+  const [surer, other] = duplicate.confidence > kept.confidence ? [duplicate, kept] : [kept, duplicate];
+  // Otherwise one finder's wild guess of critical would ride on another's confidence, and block the change.
+  const isWorse = compareSeverity(other.severity, surer.severity) < 0 && other.confidence >= surer.confidence / 2;
+  const isCited =
+    duplicate.path === kept.path
+      ? linesBetween(kept, duplicate) <= linesInSight || kept.body.includes(`:${duplicate.line}`)
+      : kept.body.includes(posix.basename(duplicate.path));
   return {
     ...kept,
-    foundBy,
+    body: isCited ? kept.body : `${kept.body} See also \`${duplicate.path}:${duplicate.line}\`.`,
+    foundBy: [...new Set([...kept.foundBy, ...duplicate.foundBy])],
     verified: kept.verified || duplicate.verified,
-    severity: isWorse ? duplicate.severity : kept.severity,
-    confidence: confidence + (1 - confidence) * agreement,
+    severity: isWorse ? other.severity : surer.severity,
+    confidence: surer.confidence,
   };
 }
 

@@ -1,64 +1,87 @@
 import { createHash } from 'node:crypto';
 import type { ChangedFile } from '../diff/changed-file.ts';
 import type { Finding } from '../domain/finding.ts';
-import type { Model } from '../model/model.ts';
 import type { ContextSnippet } from '../repo/context/selection.ts';
-import type { FindingsAnswer } from './answers/findings-answer.ts';
-import { keepEnabled, keepWanted } from './conclude/conclude.ts';
+import { isWanted, keepEnabled, keepWorthANote } from './conclude/tiers.ts';
 import { relatedCode, writeBrief } from './context/brief.ts';
-import { prime } from './conversation/converse.ts';
-import { chooseLenses, find, type Reading } from './find.ts';
+import { edit } from './edit.ts';
+import { find, type Reading, type Report, readLeftOut } from './find.ts';
 import type { Evidence } from './ground/evidence.ts';
 import { ground } from './ground/ground.ts';
 import { merge } from './merge.ts';
+import type { Batch } from './plan/batches.ts';
+import type { Pacing } from './plan/pacing.ts';
+import { type Finder, investigator, reader, securityInvestigator } from './prompts/finders.ts';
 import type { ReviewContext } from './review-context.ts';
-import { verify } from './verify.ts';
 
-/** How far below `min_confidence` a finding is still worth verifying. */
-export const verifierSlack = 0.15;
+const exploringTurns = { full: 6, deep: 15, editor: 3 };
 
-export interface Batch {
-  number: number;
-  files: ChangedFile[];
-  finder: Model;
-  verifier: Model;
+export interface BatchServices {
+  evidence: Evidence;
+  pacing: Pacing;
+  /** The findings of all the batches before this one. */
+  earlierFindings: Promise<Finding[]>;
 }
 
 export interface BatchResult {
   summary: string;
+  /** Those of the batches before it too, since a claim of this one may have joined them. */
   findings: Finding[];
 }
 
-/** Takes one batch from context to verified findings, while its prefix is still in the cache. */
-export async function reviewBatch(batch: Batch, evidence: Evidence, context: ReviewContext): Promise<BatchResult> {
+/** Those that the mode and the enabled categories call for. */
+export function investigatorsOf({ mode, rules }: ReviewContext): Finder[] {
+  const enabled = rules.config.review.categories_enabled;
+  const ofMode = { quick: [], full: [investigator], deep: [investigator, securityInvestigator] }[mode];
+  return ofMode.filter(({ categories }) => enabled.length === 0 || categories.some((kind) => enabled.includes(kind)));
+}
+
+/** Takes one batch from context to edited findings, while its prefix is still in the cache. */
+export async function reviewBatch(batch: Batch, services: BatchServices, context: ReviewContext): Promise<BatchResult> {
+  const { evidence, pacing } = services;
   const { journal, setbacks, mode } = context;
-  const { number, files, finder } = batch;
+  const { number, files } = batch;
+  const isReaderAlone = mode === 'quick' || !pacing.mayInvestigate(batch);
 
   const { snippets, brief } = await journal.stage('context', number, async () => {
-    const snippets = await contextOrNone(batch, context);
+    const snippets = isReaderAlone ? [] : await contextOrNone(batch, context);
     return { snippets, brief: await writeBrief(files, snippets, context) };
   });
 
-  const answers = await journal.stage('find', number, async () => {
-    const first: Reading = { batch: number, files, brief, model: finder };
+  const reports = await journal.stage('find', number, async () => {
+    const first: Reading = { batch: number, files, brief, model: pacing.watch(batch.finder), exploringTurns: 0 };
+    const finders = [reader, ...(isReaderAlone ? [] : investigatorsOf(context))];
     const passesByOrder = ordersOfPasses(files, context.passes).map(async ({ files, passes }, index) => {
       const reading = index === 0 ? first : { ...first, files, brief: await writeBrief(files, snippets, context) };
-      return runPasses(reading, passes, context);
+      return runFinders(Array.from({ length: passes }, () => finders).flat(), reading, batch, pacing, context);
     });
-    return (await Promise.all(passesByOrder)).flat();
+    const reports = (await Promise.all(passesByOrder)).flat();
+    return [...reports, ...(await readLeftOut(reports, first, context))];
   });
+  // A report that accounts for no file may be a refusal.
+  const summary = reports.find(({ summary, readPaths }) => summary && readPaths.size > 0)?.summary ?? '';
 
   const grounded = await journal.stage('ground', number, () =>
-    Promise.all(answers.map((answer) => ground(answer.candidates, evidence, journal))),
+    Promise.all(reports.map(({ candidates }) => ground(candidates, evidence, journal))),
   );
-  const enabled = grounded.map((findings) => keepEnabled(findings, context));
-  const merged = await journal.stage('merge', number, () => merge(enabled, journal));
-  const summary = answers.find((answer) => answer.summary)?.summary ?? '';
-  if (mode === 'quick' || setbacks.interruption) return { summary, findings: merged };
+  const claims = grounded.map((findings) => keepWorthANote(keepEnabled(findings, context), context));
 
-  const claims = keepWanted(merged, context, verifierSlack);
-  const using = { model: batch.verifier, brief, evidence };
-  return { summary, findings: await journal.stage('verify', number, () => verify(claims, using, context)) };
+  const earlier = await services.earlierFindings;
+  const needsEditor =
+    !isReaderAlone && !setbacks.interruption && claims.flat().some((claim) => isWanted(claim, context));
+  const edited =
+    needsEditor &&
+    (await journal.stage('verify', number, () => {
+      const limit = pacing.limitFor(batch, 'edit');
+      const turns = brief.explorer && !limit(0) ? exploringTurns.editor : 0;
+      const editing = { model: pacing.watch(batch.editor), brief, evidence, exploringTurns: turns, limit };
+      return edit(claims.flat(), earlier, editing, context);
+    }));
+  pacing.finish(batch);
+  return {
+    summary,
+    findings: edited || (await journal.stage('merge', number, () => merge([earlier, ...claims], journal))),
+  };
 }
 
 async function contextOrNone({ files, finder }: Batch, context: ReviewContext): Promise<ContextSnippet[]> {
@@ -70,11 +93,32 @@ async function contextOrNone({ files, finder }: Batch, context: ReviewContext): 
   }
 }
 
-async function runPasses(reading: Reading, passes: number, context: ReviewContext): Promise<FindingsAnswer[]> {
-  if (context.setbacks.interruption) return [];
-  const lenses = Array.from({ length: passes }, () => chooseLenses(context)).flat();
-  if (lenses.length > 1 && context.mode !== 'quick') await prime(reading.model, reading.brief, context);
-  return (await Promise.all(lenses.map((lens) => find(lens, reading, context)))).flat();
+/** The first finder writes the prefix to the cache. The others start at its first event, from when they can read it. */
+async function runFinders(
+  finders: Finder[],
+  reading: Reading,
+  batch: Batch,
+  pacing: Pacing,
+  context: ReviewContext,
+): Promise<Report[]> {
+  let onStart = (): void => {};
+  const isCached = new Promise<void>((resolve) => (onStart = resolve));
+  if (reading.model.minCachedTokens === undefined || context.mode === 'quick') onStart();
+
+  const reports = finders.map(async (finder, index) => {
+    if (index > 0) await isCached;
+    if (context.setbacks.interruption) return [];
+    if (finder === reader)
+      return find(reader, { ...reading, onStart }, context).finally(() => pacing.done(batch, 'read'));
+
+    const limit = pacing.limitFor(batch, 'investigate');
+    const turns = reading.brief.explorer && !limit(0) ? exploringTurns[context.mode === 'deep' ? 'deep' : 'full'] : 0;
+    return find(finder, { ...reading, exploringTurns: turns, limit }, context).finally(() =>
+      pacing.done(batch, 'investigate'),
+    );
+  });
+  // An answer from a checkpoint has no first event, and nor has a failure.
+  return (await Promise.all(reports.map((report) => report.finally(onStart)))).flat();
 }
 
 /** Passes that come to the same order, as all do for one file, share a prefix that is then written only once. */

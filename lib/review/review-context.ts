@@ -1,6 +1,7 @@
 import type { RepositoryRules } from '../config/repository/repository-rules.ts';
 import type { Change } from '../diff/changed-file.ts';
 import type { FileReader } from '../domain/file-reader.ts';
+import type { EarlierFinding } from '../domain/finding.ts';
 import type { Memory } from '../domain/memory.ts';
 import type { ReviewMode } from '../domain/review-mode.ts';
 import type { Ticket, TicketReading } from '../domain/ticket.ts';
@@ -17,6 +18,8 @@ export interface ReviewSource {
   readTickets?: (() => Promise<TicketReading>) | undefined;
   /** Reads the repository's memories, newest first. */
   recall?: (() => Promise<Memory[]>) | undefined;
+  /** What earlier reviews of the pull request reported and is still open, placed in this change. */
+  openFindings?: EarlierFinding[] | undefined;
   /** The tree that the rules came from, which the change cannot have touched. */
   trusted: FileReader;
   /** The tree after the change. A bare diff has none. */
@@ -27,6 +30,7 @@ export interface ReviewSource {
 
 export interface Reviewers {
   finder: Model;
+  /** The editor's model. */
   verifier: Model;
   /** Finds in place of `finder` on the repository's `escalate.paths`. */
   escalation?: Model | undefined;

@@ -32,7 +32,7 @@ export class Setbacks {
     this.#policy = policy;
   }
 
-  /** Raises the fitting alarm and gives the reason to show. `what` names the work, such as "The security lens". */
+  /** Raises the fitting alarm and gives the reason to show. `what` names the work, such as "The investigator". */
   record(what: string, error: unknown): string {
     const setback = this.#judge(what, error);
     this.all.push(setback);

@@ -66,7 +66,7 @@ test('a dismissal is recalled in its repository alone, through a retry, until it
   const second = repository.openPull({ files });
   expect((await reviewed(second)).material).toContain('"outcome":"dismissed","why":"It has a sentinel"');
   bedrock.calls.length = 0;
-  bedrock.answer = scriptedModel({ lens: reporting(offByOne) });
+  bedrock.answer = scriptedModel({ finder: reporting(offByOne) });
   await pipeline.wait(120);
   expect(bedrock.calls.map(({ request }) => turnOf(request, '').role).filter((role) => role !== 'primer')).toEqual([
     'verifier',

@@ -228,7 +228,7 @@ describe('the App', () => {
     const pull = pipeline
       .repository({ ...files(() => 'throw'), '.assay.yaml': 'review:\n  mode: full\n' })
       .openPull({ files: files((step) => (step % 5 === 2 ? 'warn' : 'throw')) });
-    pipeline.stack.bedrock.answer = scriptedModel({ lens: reports() });
+    pipeline.stack.bedrock.answer = scriptedModel({ finder: reports() });
     const inputTokensOf = async (delivery) => {
       const { status, usage } = await reviewers['the App'](pull, delivery);
       expect(status).toBe('complete');

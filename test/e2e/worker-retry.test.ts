@@ -16,12 +16,12 @@ function takeCalls() {
 
 test('after a passing error, a retry makes only the calls that had not finished', async () => {
   const pull = pipeline.brokenPull(inFullMode);
-  pipeline.stack.bedrock.answer = scriptedModel({ lens: reports(offByOne), security: failures.throttled });
+  pipeline.stack.bedrock.answer = scriptedModel({ finder: reports(offByOne), security: failures.throttled });
   await pipeline.deliver(pull.opened);
   expect(takeCalls()).toEqual(expect.arrayContaining(['correctness 1', 'quality 1']));
   const [waiting] = await pipeline.runsOf(pull);
 
-  pipeline.stack.bedrock.answer = scriptedModel({ lens: reports(offByOne) });
+  pipeline.stack.bedrock.answer = scriptedModel({ finder: reports(offByOne) });
   await pipeline.wait(31);
   expect(takeCalls()).toEqual(['security 1', 'verifier 1']);
 
@@ -41,14 +41,14 @@ test('after a kill, a retry pays again only for the call in flight, which costs 
     return { hang: true };
   };
   const exploring = calls('read_file', { path: 'src/cart.js' });
-  pipeline.stack.bedrock.answer = scriptedModel({ lens: reports(offByOne), verifier: inTurns(exploring, hang) });
+  pipeline.stack.bedrock.answer = scriptedModel({ finder: reports(offByOne), verifier: inTurns(exploring, hang) });
   await pull.opened.send();
   await inFlight.fired;
   await pipeline.stack.worker.kill();
   await pipeline.stack.settle();
   takeCalls();
 
-  pipeline.stack.bedrock.answer = scriptedModel({ lens: reports(offByOne), verifier });
+  pipeline.stack.bedrock.answer = scriptedModel({ finder: reports(offByOne), verifier });
   await pipeline.wait(961);
   expect(takeCalls()).toEqual(['verifier 2']);
 

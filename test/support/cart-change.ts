@@ -27,4 +27,4 @@ export const cartFinding = {
   confidence: 0.9,
 };
 
-export const findsTheBug = scriptedModel({ lens: reports(cartFinding) });
+export const findsTheBug = scriptedModel({ finder: reports(cartFinding) });

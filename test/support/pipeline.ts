@@ -2,7 +2,7 @@ import { DynamoDBClient } from '@aws-sdk/client-dynamodb';
 import { S3Client } from '@aws-sdk/client-s3';
 import { GetQueueAttributesCommand, SQSClient } from '@aws-sdk/client-sqs';
 import { afterAll, afterEach, beforeAll, beforeEach, expect } from 'vitest';
-import { toolUse } from '../../infra/local/bedrock/answers.ts';
+import { findingsReport } from '../../infra/local/bedrock/answers.ts';
 import { startLocalStack } from '../../infra/local/local-stack.ts';
 import { createStore } from '../../lib/store/store.ts';
 
@@ -29,7 +29,7 @@ export const offByOne = {
 };
 
 export function reporting(...findings) {
-  return { content: [toolUse('report_findings', { summary: 'Changes how the cart is totalled.', findings })] };
+  return findingsReport('Changes how the cart is totalled.', findings);
 }
 
 /** One local stack for a test file. Each test starts with a model that finds the off-by-one, and no faults. */

@@ -1,10 +1,8 @@
 import * as z from 'zod';
-import { type Answer, type ScriptedAnswer, toolUse } from '../../infra/local/bedrock/answers.ts';
+import { type Answer, findingsReport, type ScriptedAnswer, toolUse } from '../../infra/local/bedrock/answers.ts';
 import type { ConverseRequest } from '../../infra/local/bedrock/converse-schema.ts';
 
-/** `all` is the single lens of quick mode. */
-export type LensName = 'correctness' | 'security' | 'quality' | 'all';
-export type Role = LensName | 'verifier' | 'primer';
+export type Role = 'reader' | 'investigator' | 'security' | 'editor' | 'other';
 
 export interface Turn {
   role: Role;
@@ -13,21 +11,20 @@ export interface Turn {
   /** The description, context and diff. */
   material: string;
   instruction: string;
-  /** What the verifier is asked about. */
-  claims: { id: string; path: string; line: number; title: string }[];
+  /** What the editor is asked about. */
+  claims: { id: number; path: string; line: number; title: string }[];
   request: ConverseRequest;
   modelId: string;
 }
 
 export type Reply = ScriptedAnswer | ((turn: Turn) => ScriptedAnswer | Promise<ScriptedAnswer>);
 
-/** `lens` stands for each lens without a reply of its own. By default lenses find nothing and the verifier confirms. */
-export type Script = Partial<Record<LensName | 'lens' | 'verifier', Reply>>;
+/** `finder` stands for each finder without a reply of its own. By default they find nothing and the editor confirms. */
+export type Script = Partial<Record<Role | 'finder', Reply>>;
 
-const roleSchema = z.enum(['correctness', 'security', 'quality', 'all']).catch('all');
-const claimSchema = z.object({ id: z.string(), path: z.string(), line: z.int(), title: z.string() });
+const claimSchema = z.object({ id: z.int(), path: z.string(), line: z.int(), title: z.string() });
 
-/** A script for the Bedrock stand-in, which tells lenses and verifier apart by the closing instruction. */
+/** A script for the Bedrock stand-in, which tells the roles apart by the closing instruction. */
 export function scriptedModel(script: Script): Answer {
   return (request, modelId) => {
     const turn = turnOf(request, modelId);
@@ -37,9 +34,8 @@ export function scriptedModel(script: Script): Answer {
 }
 
 function replyFor(role: Role, script: Script): Reply {
-  if (role === 'primer') return says('OK');
-  if (role === 'verifier') return script.verifier ?? judgesAll({ verdict: 'confirmed' });
-  return script[role] ?? script.lens ?? reports();
+  if (role === 'editor') return script.editor ?? judgesAll({ verdict: 'confirmed' });
+  return script[role] ?? script.finder ?? reports();
 }
 
 export function turnOf(request: ConverseRequest, modelId: string): Turn {
@@ -58,13 +54,14 @@ export function turnOf(request: ConverseRequest, modelId: string): Turn {
 }
 
 function roleOf(instruction: string): Role {
-  if (instruction.startsWith('Task: verify')) return 'verifier';
-  const lens = /^Task: review [^"]*"(\w+)"/.exec(instruction)?.[1];
-  return lens ? roleSchema.parse(lens) : 'primer';
+  if (instruction.startsWith('Task: read')) return 'reader';
+  if (instruction.startsWith('Task: investigate this')) return 'investigator';
+  if (instruction.startsWith('Task: investigate what hostile')) return 'security';
+  return instruction.startsWith('Task: edit') ? 'editor' : 'other';
 }
 
 export function reports(...findings: unknown[]): ScriptedAnswer {
-  return { content: [toolUse('report_findings', { summary: 'The change edits some code.', findings })] };
+  return findingsReport('The change edits some code.', findings);
 }
 
 export function judges(...verdicts: unknown[]): ScriptedAnswer {

@@ -25,6 +25,32 @@ export function toolUse(name: string, input: Record<string, unknown>): ConverseB
   return { toolUse: { toolUseId: `tooluse_${randomUUID()}`, name, input } };
 }
 
+/** Stands for an entry on each file that the request shows, so that a script need not know them. */
+const everyFile = 'every file shown';
+
+/** A finder's report that accounts for the whole batch. */
+export function findingsReport(summary: string, findings: unknown[]): ScriptedAnswer {
+  return { content: [toolUse('report_findings', { summary, files: everyFile, findings })] };
+}
+
 export function cleanReview(): ScriptedAnswer {
-  return { content: [toolUse('report_findings', { summary: 'The stand-in model reports nothing.', findings: [] })] };
+  return findingsReport('The stand-in model reports nothing.', []);
+}
+
+/** The `files` of a report on all of a prompt's diff. */
+export function filesShownIn(prompt: string): { path: string; change: string }[] {
+  const diff = prompt.slice(prompt.lastIndexOf('\n# The change\n') + 1);
+  return [...diff.matchAll(/^## (".*") \((?:added|modified|deleted|renamed|copied)/gm)].map(([, path = '""']) => ({
+    path: JSON.parse(path),
+    change: 'Edited.',
+  }));
+}
+
+export function withFilesFilledIn(content: ConverseBlock[], request: ConverseRequest): ConverseBlock[] {
+  return content.map((block) => {
+    const { toolUse } = block;
+    if (toolUse?.input.files !== everyFile) return block;
+    const files = filesShownIn(request.messages[0]?.content[0]?.text ?? '');
+    return { toolUse: { ...toolUse, input: { ...toolUse.input, files } } };
+  });
 }

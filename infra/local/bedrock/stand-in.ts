@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
 import { messageOf } from '../../../lib/domain/errors.ts';
 import { listenOnLoopback } from '../loopback.ts';
-import { type Answer, type BedrockFailure, cleanReview, type ScriptedAnswer } from './answers.ts';
+import { type Answer, type BedrockFailure, cleanReview, type ScriptedAnswer, withFilesFilledIn } from './answers.ts';
 import { type ConverseRequest, type ConverseUsage, converseRequestSchema } from './converse-schema.ts';
 import { blockTokens, prefixesOf } from './prompt.ts';
 import { PromptCache } from './prompt-cache.ts';
@@ -69,7 +69,7 @@ export async function startBedrockStandIn(
       return fail(response, scripted.error);
     }
 
-    const content = signatures.issue(request, modelId, scripted.content ?? []);
+    const content = signatures.issue(request, modelId, withFilesFilledIn(scripted.content ?? [], request));
     const stopReason = scripted.stopReason ?? (content.some((block) => block.toolUse) ? 'tool_use' : 'end_turn');
     const promptTokens = prefixes.at(-1)?.tokens ?? 0;
     const writtenTokens = content.reduce((sum, block) => sum + blockTokens(block), 0);

@@ -60,7 +60,7 @@ const reviewSchema = z.object(
     mode: oneOf(reviewModes).default('full'),
     passes: wholeNumber(1, maxPasses).default(1),
     severity_threshold: typedSeveritySchema.default('low'),
-    min_confidence: shareSchema.default(0.4),
+    min_confidence: shareSchema.default(0.6),
     max_comments: wholeNumber(0).default(10),
     max_changed_lines: wholeNumber(1).default(10_000),
     auto: oneOf(['every_push', 'first', 'command']).default('every_push'),

@@ -1,6 +1,7 @@
 import type { ChangedFile } from '../../diff/changed-file.ts';
 import { alarm } from '../../domain/alarm.ts';
 import type { FileCoverage, Review } from '../../domain/review.ts';
+import { isHiddenPath } from '../../repo/hidden-path.ts';
 import type { PullAccess } from '../pull/pull-access.ts';
 import { type ReviewOptions, type ReviewSource, reviewChange } from '../review-change.ts';
 import { readEarlierChange } from './earlier-change.ts';
@@ -29,7 +30,9 @@ export async function reviewSince(
 
   const isSameBase = history.baseRef === pull.baseRef;
   const toRead = isSameBase ? await planReading(source, { history, earlier, findings }, options) : undefined;
-  const read = await reviewChange({ ...source, change: { ...source.change, files: toRead ?? files } }, options);
+  const openFindings = findings.filter(({ state, path }) => state === 'open' && !isHiddenPath(path, source.rules));
+  const change = { ...source.change, files: toRead ?? files };
+  const read = await reviewChange({ ...source, change, openFindings }, options);
   const review = toRead ? forWholeChange(read, files, toRead, history) : read;
   // It ended before the engine started, so it says nothing of any file.
   if (!review.receipt) return rescored({ ...review, earlierFindings: findings });

@@ -4,21 +4,30 @@ import { compareSeverity } from '../../domain/severity.ts';
 import { lineIdOf, matchFindings } from './match-findings.ts';
 import { type ThreadStates, withThreadState } from './thread-states.ts';
 
+/** A note below this is more often a nit about the mended line than the old problem again. */
+const leastConfidenceOfRepeat = 0.4;
+
 /** Parts what a review found into new and known, and says what has become of each earlier finding. */
 export function settleFindings(
   review: Review,
   followed: EarlierFinding[],
   threads: ThreadStates,
   headSha: string,
-): Pick<Review, 'findings' | 'earlierFindings' | 'summary'> {
+): Pick<Review, 'findings' | 'notes' | 'earlierFindings' | 'summary'> {
   const known = [...followed, ...forgotten(review.findings, followed, threads)];
   const matches = matchFindings(review.findings, known);
   const repeats = new Map([...matches].reverse().map(([finding, earlier]) => [earlier, finding]));
+  const noted = matchFindings(review.notes, known);
+  const stillSeen = new Set(
+    [...noted].filter(([note]) => note.confidence >= leastConfidenceOfRepeat).map(([, earlier]) => earlier),
+  );
   const fileByPath = new Map(review.files.map((file) => [file.path, file]));
 
   const earlierFindings = known.map((earlier): EarlierFinding => {
     const repeat = repeats.get(earlier);
     if (repeat) return foundAgain(earlier, repeat);
+    // A note rates nothing anew, but it shows that the problem is not gone.
+    if (stillSeen.has(earlier)) return { ...earlier, awaitsReading: undefined };
     const mayBeFixed = earlier.state === 'open' || threads.get(earlier.id)?.standing === 'resolved';
     const wasRead = review.status !== 'failed' && isAccountedFor(fileByPath.get(earlier.path));
     if (!earlier.awaitsReading || !wasRead) return earlier;
@@ -27,10 +36,11 @@ export function settleFindings(
   });
 
   const fresh = review.findings.filter((finding) => !matches.has(finding));
-  const findings = withUnusedIds(fresh, [...known.map(({ id }) => id), ...threads.keys()]);
+  const freshNotes = review.notes.filter((note) => !noted.has(note));
+  const renamed = withUnusedIds([...fresh, ...freshNotes], [...known.map(({ id }) => id), ...threads.keys()]);
   // A model that has found a rejected finding again may tell of it in its summary.
-  const summary = [...repeats.keys()].some(({ isRejected }) => isRejected) ? '' : review.summary;
-  return { findings, earlierFindings, summary };
+  const summary = [...repeats.keys(), ...noted.values()].some(({ isRejected }) => isRejected) ? '' : review.summary;
+  return { findings: renamed.slice(0, fresh.length), notes: renamed.slice(fresh.length), earlierFindings, summary };
 }
 
 /** Findings that a full marker had no room for still have their threads. */

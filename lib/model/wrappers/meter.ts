@@ -17,13 +17,13 @@ interface Reservation {
 
 /** Keeps all the models that it wraps under one cap, by reserving each call's worst case before it starts. */
 export class Meter {
-  readonly #capUsd: number;
+  readonly capUsd: number;
   readonly #inFlight = new Set<Reservation>();
   #usage = noUsage;
   #calls = 0;
 
   constructor(capUsd: number) {
-    this.#capUsd = capUsd;
+    this.capUsd = capUsd;
   }
 
   /** Of the calls that have ended. One whose outcome is unknown counts at its worst case. */
@@ -69,7 +69,7 @@ export class Meter {
   #fits(usd: number): boolean {
     let committed = this.#usage.costUsd;
     for (const reservation of this.#inFlight) committed += reservation.usd;
-    return committed + usd <= this.#capUsd;
+    return committed + usd <= this.capUsd;
   }
 
   async #anyCallEnds(signal: AbortSignal | undefined): Promise<void> {
@@ -85,9 +85,9 @@ export class Meter {
   }
 
   #overBudget(usd: number): BudgetError {
-    const left = Math.max(0, this.#capUsd - this.#usage.costUsd);
+    const left = Math.max(0, this.capUsd - this.#usage.costUsd);
     return new BudgetError(
-      `The next model call could cost ${dollars(usd)}, but only ${dollars(left)} of the ${dollars(this.#capUsd)} budget is left.`,
+      `The next model call could cost ${dollars(usd)}, but only ${dollars(left)} of the ${dollars(this.capUsd)} budget is left.`,
     );
   }
 }

@@ -29,18 +29,20 @@ export interface Explorer {
 
 interface ExplorerOptions {
   timeoutMs?: number;
+  changedPaths?: readonly string[];
   /** Of this very snapshot. */
   index?: RepositoryIndex | undefined;
 }
 
-export function createExplorer(snapshot: Snapshot, { timeoutMs = 15_000, index }: ExplorerOptions = {}): Explorer {
+export function createExplorer(snapshot: Snapshot, options: ExplorerOptions = {}): Explorer {
+  const { timeoutMs = 15_000, changedPaths = [], index } = options;
   const tools = index ? [...plainTools, ...indexTools(index)] : plainTools;
   return {
     tools: tools.map(declarationOf),
     async run(name, input) {
       const deadline = new Deadline(timeoutMs);
       try {
-        const text = await deadline.race(toolNamed(name, tools).run(input, snapshot, deadline));
+        const text = await deadline.race(toolNamed(name, tools).run(input, { snapshot, changedPaths, deadline }));
         return { text, isError: false, timedOut: false };
       } catch (error) {
         if (error instanceof InputError) return { text: error.message, isError: true, timedOut: false };

@@ -2,13 +2,17 @@ import * as z from 'zod';
 import { maskedLines } from '../secrets/masked-lines.ts';
 import type { Definition } from '../syntax/file-symbols.ts';
 import { readSymbols } from '../syntax/read-symbols.ts';
-import { isTestFile } from '../test-file.ts';
-import { type MentioningFile, mentioningFiles, mostParsedFiles, unparsedNote } from './mentioning-files.ts';
+import { mostMatchingFiles } from './matches.ts';
+import { type MentioningFile, mentioningFiles, unparsedNote } from './mentioning-files.ts';
 import { cutTreeNote, numbered, Output } from './output.ts';
-import { filterArgument, filteredPaths } from './path-filter.ts';
+import { filterArgument, filteredPaths, nearestFirst } from './path-filter.ts';
 import { defineTool, nameArgument, splitName } from './tool.ts';
 
 const mostDefinitions = 20;
+/** The nearest few are shown whole, which saves a turn, and the others by their first lines. */
+const wholeDefinitions = 2;
+const mostLines = 100;
+const signatureLines = 5;
 
 interface Found {
   path: string;
@@ -20,11 +24,11 @@ export const findDefinition = defineTool({
   name: 'find_definition',
   description: 'Show the code that defines a function, type, constant or field, given as name or Type.name.',
   schema: z.object({ name: nameArgument, path: filterArgument }),
-  async run(input, snapshot, deadline) {
+  async run(input, { snapshot, changedPaths, deadline }) {
     const wanted = splitName(input.name);
-    const paths = await filteredPaths(snapshot, input.path, deadline);
+    const paths = nearestFirst(await filteredPaths(snapshot, input.path, deadline), changedPaths);
     const { parsable, others } = await mentioningFiles(snapshot, paths, wanted, deadline);
-    const likeliest = parsable.sort((a, b) => likelihood(b) - likelihood(a)).slice(0, mostParsedFiles);
+    const likeliest = parsable.sort((a, b) => likelihood(b) - likelihood(a)).slice(0, mostMatchingFiles);
 
     const found: Found[] = [];
     for (const { path } of likeliest) {
@@ -40,10 +44,9 @@ export const findDefinition = defineTool({
     const shown = members.length > 0 ? members : found;
 
     const output = new Output(mostDefinitions);
-    const linesEach = shown.length <= 3 ? 60 : 5;
-    for (const one of shown) {
+    for (const [index, one] of shown.entries()) {
       await deadline.pause();
-      if (!output.add(await describe(one, linesEach))) break;
+      if (!output.add(await describe(one, index < wholeDefinitions ? mostLines : signatureLines))) break;
     }
     return output.text(
       shown.length === 0 && `No definition of ${wanted.name} found. It may come from a library or be generated.`,
@@ -56,18 +59,18 @@ export const findDefinition = defineTool({
   },
 });
 
-function likelihood({ path, seemsToDeclare, mentionsContainer }: MentioningFile): number {
-  return 4 * Number(seemsToDeclare) + 2 * Number(mentionsContainer) + Number(!isTestFile(path));
+function likelihood({ seemsToDeclare, mentionsContainer }: MentioningFile): number {
+  return 2 * Number(seemsToDeclare) + Number(mentionsContainer);
 }
 
 const longestExcerpt = 4_000;
 
-async function describe({ path, text, definition }: Found, mostLines: number): Promise<string> {
+async function describe({ path, text, definition }: Found, lineLimit: number): Promise<string> {
   const { kind, name, container, startLine, endLine } = definition;
   const lines = await maskedLines(text);
   let excerpt = `${path}:${startLine}-${endLine} ${kind} ${container ? `${container}.` : ''}${name}`;
   for (let line = startLine; line <= endLine; line++) {
-    if (line - startLine >= mostLines || excerpt.length > longestExcerpt)
+    if (line - startLine >= lineLimit || excerpt.length > longestExcerpt)
       return `${excerpt}\n[Cut; read_file has the rest.]`;
     excerpt += `\n${numbered(line, lines[line - 1] ?? '')}`;
   }

@@ -1,65 +1,47 @@
 import * as z from 'zod';
 import { maskedLines } from '../secrets/masked-lines.ts';
-import type { FileSymbols } from '../syntax/file-symbols.ts';
-import { ownersByLine } from '../syntax/file-symbols.ts';
 import { readSymbols } from '../syntax/read-symbols.ts';
-import { isTestFile } from '../test-file.ts';
-import { type MentioningFile, mentioningFiles, mostParsedFiles, unparsedNote } from './mentioning-files.ts';
-import { cutTreeNote, numbered, Output } from './output.ts';
-import { filterArgument, filteredPaths } from './path-filter.ts';
+import { contextArgument, type FileMatches, mostMatchingFiles, showMatches } from './matches.ts';
+import { mentioningFiles, unparsedNote } from './mentioning-files.ts';
+import { cutTreeNote } from './output.ts';
+import { filterArgument, filteredPaths, nearestFirst } from './path-filter.ts';
 import { defineTool, nameArgument, splitName } from './tool.ts';
-
-const mostReferences = 60;
 
 export const findReferences = defineTool({
   name: 'find_references',
   description: 'List the lines of code that use a name, without comments and strings. It matches by name, not by type.',
-  schema: z.object({ name: nameArgument, path: filterArgument }),
-  async run(input, snapshot, deadline) {
+  schema: z.object({ name: nameArgument, path: filterArgument, context: contextArgument }),
+  async run(input, { snapshot, changedPaths, deadline }) {
     const wanted = splitName(input.name);
-    const paths = await filteredPaths(snapshot, input.path, deadline);
+    const paths = nearestFirst(await filteredPaths(snapshot, input.path, deadline), changedPaths);
     const { parsable, others } = await mentioningFiles(snapshot, paths, wanted, deadline);
+    const likeliest = parsable
+      .sort((a, b) => Number(b.mentionsContainer) - Number(a.mentionsContainer))
+      .slice(0, mostMatchingFiles);
 
-    const output = new Output(mostReferences);
-    let searched = 0;
-    for (const { path } of parsable.sort((a, b) => likelihood(b) - likelihood(a))) {
-      if (output.isFull || searched === mostParsedFiles) break;
-      searched++;
+    const files: FileMatches[] = [];
+    for (const { path } of likeliest) {
       await deadline.pause();
       const text = (await snapshot.read(path)) ?? '';
       const symbols = await readSymbols(path, text);
-      if (symbols) await addReferences(output, path, text, symbols, wanted.name);
-      else others.push(path);
+      if (!symbols) others.push(path);
+      const using = new Set(symbols?.references.filter(({ name }) => name === wanted.name).map(({ line }) => line));
+      if (using.size === 0) continue;
+      const lines = await maskedLines(text);
+      const hits = [...using]
+        .sort((a, b) => a - b)
+        .map((line) => ({ line, column: lines[line - 1]?.indexOf(wanted.name) ?? 0 }));
+      files.push({ path, lines, hits, symbols });
     }
-    const isCut = output.isFull || searched < parsable.length;
+
+    const { output, cut } = showMatches(files, input.context ?? 0);
     return output.text(
-      output.count === 0 && `No reference to ${wanted.name} found.`,
-      isCut &&
-        `Cut after ${output.count} lines, in ${searched} of ${parsable.length} files that hold the name. Give a path.`,
+      files.length === 0 && `No reference to ${wanted.name} found.`,
+      cut,
+      likeliest.length < parsable.length &&
+        `Looked in ${likeliest.length} of ${parsable.length} files that hold the name. Give a path.`,
       unparsedNote(others),
       cutTreeNote(snapshot),
     );
   },
 });
-
-function likelihood({ path, mentionsContainer }: MentioningFile): number {
-  return 2 * Number(mentionsContainer) + Number(!isTestFile(path));
-}
-
-async function addReferences(
-  output: Output,
-  path: string,
-  text: string,
-  symbols: FileSymbols,
-  name: string,
-): Promise<void> {
-  const using = new Set(symbols.references.filter((reference) => reference.name === name).map(({ line }) => line));
-  if (using.size === 0) return;
-  const lines = await maskedLines(text);
-  const owners = ownersByLine(symbols.definitions.filter(({ kind }) => kind === 'function'));
-  for (const line of using) {
-    const code = lines[line - 1]?.trim() ?? '';
-    const owner = owners[line];
-    if (!output.add(numbered(line, code, code.indexOf(name)) + (owner ? `  [in ${owner.name}]` : ''), path)) return;
-  }
-}

@@ -3,15 +3,18 @@ import * as z from 'zod';
 import { InputError, messageOf } from '../../domain/errors.ts';
 import { maskedLines } from '../secrets/masked-lines.ts';
 import { splitLines } from '../split-lines.ts';
+import { readSymbols } from '../syntax/read-symbols.ts';
 import { literalFilter } from './literal-filter.ts';
-import { cutTreeNote, numbered, Output } from './output.ts';
-import { filterArgument, filteredPaths } from './path-filter.ts';
+import { contextArgument, type FileMatches, mostMatches, mostMatchingFiles, showMatches } from './matches.ts';
+import { cutTreeNote } from './output.ts';
+import { filterArgument, filteredPaths, nearestFirst } from './path-filter.ts';
 import { defineTool } from './tool.ts';
 
-const mostMatches = 60;
 /** One line is matched without a pause, so these two bound how far a search can overrun its deadline. */
 const longestSearchedLine = 5_000;
 const largestProgram = 2_000;
+/** To name the function around each match. */
+const mostParsedFiles = 8;
 
 const flagArgument = z.preprocess(
   (value) => (value === 'true' || value === 'false' ? value === 'true' : value),
@@ -20,9 +23,14 @@ const flagArgument = z.preprocess(
 
 export const grep = defineTool({
   name: 'grep',
-  description: 'Find lines that match a regular expression (RE2: no lookaround).',
-  schema: z.object({ pattern: z.string().max(300), path: filterArgument, ignoreCase: flagArgument.optional() }),
-  async run({ pattern, path, ignoreCase = false }, snapshot, deadline) {
+  description: 'Find lines that match a regular expression (RE2: no lookaround), nearest to the change first.',
+  schema: z.object({
+    pattern: z.string().max(300),
+    path: filterArgument,
+    ignoreCase: flagArgument.optional(),
+    context: contextArgument,
+  }),
+  async run({ pattern, path, ignoreCase = false, context = 0 }, { snapshot, changedPaths, deadline }) {
     const expression = await compile(pattern, ignoreCase);
     const mayMatch = literalFilter(pattern, ignoreCase);
     let hasLongLines = false;
@@ -34,21 +42,29 @@ export const grep = defineTool({
       return matcher.find() ? matcher.start() : undefined;
     };
 
-    const paths = await filteredPaths(snapshot, path, deadline);
-    const output = new Output(mostMatches);
-    for await (const file of snapshot.scan(paths)) {
+    const paths = nearestFirst(await filteredPaths(snapshot, path, deadline), changedPaths);
+    const files: FileMatches[] = [];
+    for await (const { path, text } of snapshot.scan(paths)) {
       await deadline.pause();
-      if (!mayMatch(file.text) || !splitLines(file.text).some((line) => columnIn(line) !== undefined)) continue;
+      if (!mayMatch(text) || !splitLines(text).some((line) => columnIn(line) !== undefined)) continue;
       // Matched again once masked, or a run of guesses could spell out a secret by which of them hit.
-      for (const [index, line] of (await maskedLines(file.text)).entries()) {
+      const lines = await maskedLines(text);
+      const hits: FileMatches['hits'] = [];
+      for (const [index, line] of lines.entries()) {
         const column = columnIn(line);
-        if (column !== undefined && !output.add(numbered(index + 1, line, column), file.path)) break;
+        if (column !== undefined && hits.push({ line: index + 1, column }) > mostMatches) break;
       }
-      if (output.isFull) break;
+      if (hits.length === 0) continue;
+      const symbols = files.length < mostParsedFiles ? await readSymbols(path, text) : undefined;
+      if (files.push({ path, lines, hits, symbols }) === mostMatchingFiles) break;
     }
+
+    const { output, cut } = showMatches(files, context);
     return output.text(
-      output.count === 0 && `No match in ${paths.length} files.`,
-      output.isFull && `Cut after ${output.count} matches; there are more. Narrow the pattern or the path.`,
+      files.length === 0 && `No match in ${paths.length} files.`,
+      cut,
+      files.length === mostMatchingFiles &&
+        `Stopped at ${files.length} files with a match. Narrow the pattern or the path.`,
       hasLongLines && `Only the first ${longestSearchedLine} characters of longer lines were searched.`,
       cutTreeNote(snapshot),
     );

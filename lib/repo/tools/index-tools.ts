@@ -20,7 +20,7 @@ function search(index: RepositoryIndex): Tool {
     name: 'search',
     description: 'Rank files by how well they match some words, for when you do not know the exact name.',
     schema: z.object({ query: z.string().max(longestQuery), path: filterArgument }),
-    async run({ query, path }, snapshot, deadline) {
+    async run({ query, path }, { snapshot, deadline }) {
       const terms = queryTerms(query);
       const wanted = new Set(await filteredPaths(snapshot, path, deadline));
       const files = index.files.filter((file) => wanted.has(file.path));
@@ -39,7 +39,7 @@ function findImporters(index: RepositoryIndex): Tool {
     name: 'find_importers',
     description: 'List the files that import a file. Files of its own package may use it without an import.',
     schema: z.object({ path: pathArgument, within: filterArgument }),
-    async run({ path, within }, snapshot, deadline) {
+    async run({ path, within }, { snapshot, deadline }) {
       if (!index.files.some((file) => file.path === path)) {
         throw new InputError(`There is no file ${path}.${nearestHint(await snapshot.paths(), path)}`);
       }

@@ -9,7 +9,7 @@ export const listFiles = defineTool({
   name: 'list_files',
   description: 'List files. A long list is folded into folders.',
   schema: z.object({ path: filterArgument }),
-  async run({ path }, snapshot, deadline) {
+  async run({ path }, { snapshot, deadline }) {
     const paths = await filteredPaths(snapshot, path, deadline);
     const isFolded = paths.length > mostEntries;
     const entries = isFolded ? folded(paths) : paths;

@@ -3,15 +3,13 @@ import { languageOf } from '../syntax/languages.ts';
 import { nameScanner } from '../syntax/name-scanner.ts';
 import type { Deadline } from './deadline.ts';
 
-export const mostParsedFiles = 40;
-
 export interface MentioningFile {
   path: string;
   seemsToDeclare: boolean;
   mentionsContainer: boolean;
 }
 
-/** The files, in path order, that hold a name as a whole word. */
+/** The files, in the given order, that hold a name as a whole word. */
 export async function mentioningFiles(
   snapshot: Snapshot,
   paths: readonly string[],

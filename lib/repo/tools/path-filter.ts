@@ -3,8 +3,12 @@ import { distance } from 'fastest-levenshtein';
 import { pathMatcher } from '../../config/path-matcher.ts';
 import { InputError } from '../../domain/errors.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
+import { languageOf } from '../syntax/languages.ts';
+import { isTestFile } from '../test-file.ts';
 import type { Deadline } from './deadline.ts';
 import { pathArgument } from './tool.ts';
+
+const mostAlternatives = 100;
 
 export const filterArgument = pathArgument.optional().describe('A folder, a file or a glob such as src/**/*.ts');
 
@@ -36,8 +40,34 @@ export async function filteredPaths(
 
 /** Gitignore syntax has no `*.{ts,tsx}`. */
 function alternativesOf(glob: string): string[] {
-  const braces = /\{([^{}]*)\}/.exec(glob);
-  return braces?.[1]?.split(',').map((choice) => glob.replace(braces[0], () => choice)) ?? [glob];
+  const expanded = new Set([glob]);
+  for (const pattern of expanded) {
+    const braces = /\{([^{}]*)\}/.exec(pattern);
+    if (!braces) continue;
+    expanded.delete(pattern);
+    for (const choice of braces[1]?.split(',') ?? []) expanded.add(pattern.replace(braces[0], () => choice));
+    if (expanded.size > mostAlternatives) throw new InputError('The glob has too many alternatives. Simplify it.');
+  }
+  return [...expanded];
+}
+
+/** Source before tests before all else, and each by how many folders it shares with a changed file. */
+export function nearestFirst(paths: readonly string[], changedPaths: readonly string[]): string[] {
+  const changedFolders = new Set(changedPaths.flatMap(foldersOf));
+  const kindOf = (path: string): number => (languageOf(path) ? Number(isTestFile(path)) : 2);
+  return paths
+    .map((path) => ({
+      path,
+      kind: kindOf(path),
+      shared: foldersOf(path).findLastIndex((folder) => changedFolders.has(folder)),
+    }))
+    .sort((a, b) => a.kind - b.kind || b.shared - a.shared)
+    .map(({ path }) => path);
+}
+
+/** Outermost first. */
+function foldersOf(path: string): string[] {
+  return [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
 }
 
 /** Offers the paths whose file name is the same or nearly so. */

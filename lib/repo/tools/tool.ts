@@ -3,19 +3,27 @@ import { InputError } from '../../domain/errors.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
 import type { Deadline } from './deadline.ts';
 
+/** What one call works on. */
+export interface ToolScope {
+  snapshot: Snapshot;
+  /** Results that lie near these come first. */
+  changedPaths: readonly string[];
+  deadline: Deadline;
+}
+
 export interface Tool {
   name: string;
   description: string;
   inputSchema: Record<string, unknown>;
   /** Throws an InputError, whose message the model reads, for a call that it can mend. */
-  run(input: unknown, snapshot: Snapshot, deadline: Deadline): Promise<string>;
+  run(input: unknown, scope: ToolScope): Promise<string>;
 }
 
 interface ToolDefinition<Schema extends z.ZodObject> {
   name: string;
   description: string;
   schema: Schema;
-  run(input: z.output<Schema>, snapshot: Snapshot, deadline: Deadline): Promise<string>;
+  run(input: z.output<Schema>, scope: ToolScope): Promise<string>;
 }
 
 export function defineTool<Schema extends z.ZodObject>(tool: ToolDefinition<Schema>): Tool {
@@ -26,9 +34,9 @@ export function defineTool<Schema extends z.ZodObject>(tool: ToolDefinition<Sche
     name,
     description,
     inputSchema,
-    run(input, snapshot, deadline) {
+    run(input, scope) {
       const parsed = schema.safeParse(withoutDrift(input ?? {}));
-      if (parsed.success) return tool.run(parsed.data, snapshot, deadline);
+      if (parsed.success) return tool.run(parsed.data, scope);
       const problems = parsed.error.issues.map((issue) => `${issue.path.join('.') || 'input'}: ${issue.message}`);
       throw new InputError(`${problems.join('; ')}. ${name} takes ${Object.keys(schema.shape).join(', ')}.`);
     },

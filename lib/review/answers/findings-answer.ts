@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { categoryNamed } from '../../domain/category.ts';
 import type { DroppedFinding } from '../../domain/finding.ts';
 import type { Candidate } from '../candidate.ts';
-import type { Lens } from '../prompts/lenses.ts';
+import type { Finder } from '../prompts/finders.ts';
 import {
   ifReadable,
   looseConfidenceSchema,
@@ -18,7 +18,19 @@ const unstatedConfidence = 0.5;
 export const maxQuoteLength = 2000;
 const textSchema = z.string().trim().min(1);
 
-const reportSchema = z.looseObject({ summary: ifReadable(z.string().trim()), findings: looseListSchema });
+const maxChangeLength = 300;
+
+const reportSchema = z.looseObject({
+  summary: ifReadable(z.string().trim()),
+  files: looseListSchema.catch([]),
+  findings: looseListSchema,
+});
+
+/** A bare path proves nothing: it can be copied from the diff's headings. */
+const reportedFileSchema = z.object({
+  path: z.string(),
+  change: textSchema.transform((text) => text.slice(0, maxChangeLength).toWellFormed().replace(/\s+/g, ' ')),
+});
 
 const reportedFindingSchema = z.object({
   path: z.string().min(1),
@@ -40,20 +52,24 @@ const labelSchema = z.object({ path: ifReadable(z.string()), title: ifReadable(z
 
 export interface FindingsAnswer {
   summary: string;
+  files: z.infer<typeof reportedFileSchema>[];
   candidates: Candidate[];
   malformed: DroppedFinding[];
 }
 
 /** Reads the inputs of a turn's `report_findings` calls. Gives what is wrong, as text, when they are no answer. */
-export function readFindings(inputs: unknown[], lens: Lens): FindingsAnswer | string {
+export function readFindings(inputs: unknown[], finder: Finder): FindingsAnswer | string {
   const reports = z.array(reportSchema).min(1).safeParse(inputs);
   if (!reports.success) return noList;
 
-  const answer: FindingsAnswer = { summary: reports.data[0]?.summary ?? '', candidates: [], malformed: [] };
+  const files = reports.data
+    .flatMap((report) => report.files)
+    .flatMap((file) => reportedFileSchema.safeParse(file).data ?? []);
+  const answer: FindingsAnswer = { summary: reports.data[0]?.summary ?? '', files, candidates: [], malformed: [] };
   for (const reported of reports.data.flatMap((report) => report.findings)) {
     const finding = reportedFindingSchema.safeParse(reported);
     if (finding.success) {
-      answer.candidates.push(toCandidate(finding.data, lens));
+      answer.candidates.push(toCandidate(finding.data, finder));
     } else {
       answer.malformed.push(malformedEntry(reported, finding.error));
     }
@@ -69,10 +85,10 @@ export function readFindings(inputs: unknown[], lens: Lens): FindingsAnswer | st
 }
 
 /** The findings of a cut-off answer, less the last, which may be half written. */
-export function salvageFindings(fragment: unknown, lens: Lens): FindingsAnswer | undefined {
+export function salvageFindings(fragment: unknown, finder: Finder): FindingsAnswer | undefined {
   const report = reportSchema.safeParse(fragment).data;
   if (!report || report.findings.length < 2) return undefined;
-  const answer = readFindings([{ ...report, findings: report.findings.slice(0, -1) }], lens);
+  const answer = readFindings([{ ...report, findings: report.findings.slice(0, -1) }], finder);
   return typeof answer === 'string' ? undefined : answer;
 }
 
@@ -82,7 +98,7 @@ export function malformedEntry(entry: unknown, { issues }: z.ZodError): DroppedF
   return { ...labelSchema.parse(entry), reason: `malformed: no valid ${[...fields].join(', ')}` };
 }
 
-function toCandidate(finding: z.infer<typeof reportedFindingSchema>, lens: Lens): Candidate {
+function toCandidate(finding: z.infer<typeof reportedFindingSchema>, finder: Finder): Candidate {
   const line = finding.line.first;
   const endLine = finding.endLine?.first ?? finding.line.last ?? line;
   return {
@@ -92,11 +108,11 @@ function toCandidate(finding: z.infer<typeof reportedFindingSchema>, lens: Lens)
     side: finding.side === 'left' || finding.side === 'old' ? 'LEFT' : 'RIGHT',
     quote: finding.quote.slice(0, maxQuoteLength),
     severity: finding.severity,
-    category: categoryNamed(finding.category ?? '') ?? lens.categories[0],
+    category: categoryNamed(finding.category ?? '') ?? finder.categories[0],
     title: finding.title,
     body: finding.body,
     confidence: finding.confidence ?? unstatedConfidence,
     suggestion: finding.suggestion?.trim() ? finding.suggestion : undefined,
-    foundBy: lens.name,
+    foundBy: finder.name,
   };
 }

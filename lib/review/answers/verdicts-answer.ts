@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { ifReadable, looseConfidenceSchema, looseListSchema, wordSchema } from './drift.ts';
+import { ifReadable, looseConfidenceSchema, looseListSchema, looseSeveritySchema, wordSchema } from './drift.ts';
 
 const idSchema = z
   .union([z.number(), z.string()])
@@ -11,7 +11,8 @@ const verdictSchema = z.object({
   verdict: wordSchema.pipe(z.enum(['confirmed', 'refuted', 'unsure']).catch('unsure')),
   confidence: ifReadable(looseConfidenceSchema),
   reason: z.string().trim().catch(''),
-  duplicateOf: ifReadable(idSchema),
+  sameAs: ifReadable(idSchema),
+  severity: ifReadable(looseSeveritySchema),
 });
 export type ClaimVerdict = z.infer<typeof verdictSchema>;
 

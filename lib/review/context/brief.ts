@@ -23,19 +23,22 @@ export interface Brief extends Pick<ModelRequest, 'tools' | 'system'> {
   explorer: Explorer | undefined;
 }
 
-/** The code around and behind a batch. `quick` goes without, and so never loads the repository. */
+export function relatedCodeTokens(files: ChangedFile[], model: Model): number {
+  return Math.min(Math.max(batchTokens(files), contextTokens.least), contextTokens.most, model.contextTokens / 6);
+}
+
+/** The code around and behind a batch. */
 export async function relatedCode(
   files: ChangedFile[],
   model: Model,
   context: ReviewContext,
 ): Promise<ContextSnippet[]> {
-  const { snapshot, mode, signal } = context;
-  if (!snapshot || mode === 'quick') return [];
+  const { snapshot, signal } = context;
+  if (!snapshot) return [];
 
   const { gatherContext } = await import('../../repo/context/gather-context.ts');
-  const wanted = Math.min(Math.max(batchTokens(files), contextTokens.least), contextTokens.most);
   const importers = await importerLists(files, await context.index?.());
-  return gatherContext(snapshot, files, { tokenBudget: Math.min(wanted, model.contextTokens / 6), importers, signal });
+  return gatherContext(snapshot, files, { tokenBudget: relatedCodeTokens(files, model), importers, signal });
 }
 
 /** `files` and `snippets` come with their secrets masked; the rest is masked here. */
@@ -70,7 +73,7 @@ export async function writeBrief(
   const brief = { tools: [reportFindingsTool, reportVerdictsTool], system, material: cachedText(text) };
   if (!snapshot) return { ...brief, explorer: undefined };
   const { createExplorer } = await import('../../repo/tools/explorer.ts');
-  const explorer = createExplorer(snapshot, { index });
+  const explorer = createExplorer(snapshot, { index, changedPaths: [...paths] });
   return { ...brief, tools: [...brief.tools, ...explorer.tools], explorer };
 }
 

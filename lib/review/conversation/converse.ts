@@ -1,15 +1,14 @@
 import type { Message, Model, ModelReply, ModelRequest, ToolCall, UserBlock } from '../../model/model.ts';
 import { ModelError } from '../../model/model-error.ts';
-import { estimateTokens } from '../../model/tokens.ts';
 import { BudgetError } from '../../model/wrappers/meter.ts';
 import { AnswerError, CutOffError } from '../answers/answer-error.ts';
 import { objectsIn, salvageObject } from '../answers/json-in-text.ts';
 import type { Brief } from '../context/brief.ts';
 import type { ConversationContext } from './conversation-context.ts';
-import { Exploration } from './exploration.ts';
+import { Exploration, type ExplorationLimit } from './exploration.ts';
 
-/** Leaves room for thinking, and stays below the size from which Anthropic's SDK insists on streaming. */
-const answerTokens = { most: 16_000, least: 2000 };
+/** Thinking gets room of its own on top. */
+const answerTokens = { most: 12_000, least: 2000 };
 
 export interface Task<Answer> {
   purpose: string;
@@ -18,6 +17,8 @@ export interface Task<Answer> {
   /** The key that marks the answer when it comes as JSON in text. */
   answerKey: string;
   exploringTurns: number;
+  limit?: ExplorationLimit | undefined;
+  onStart?: ModelRequest['onStart'];
   /** Gives the answer, or what is wrong with these inputs of the answer tool. */
   read(inputs: unknown[]): Answer | string;
 }
@@ -29,7 +30,9 @@ export async function converse<Answer extends object>(
   task: Task<Answer>,
   context: ConversationContext,
 ): Promise<Answer> {
-  const messages: Message[] = [opening(brief, task.instruction)];
+  const messages: Message[] = [
+    { role: 'user', content: [...brief.material, { type: 'text', text: task.instruction }] },
+  ];
   const explorer = task.exploringTurns > 0 ? brief.explorer : undefined;
   const exploration = explorer && new Exploration(explorer, task, model, context);
   let isCorrected = false;
@@ -37,7 +40,7 @@ export async function converse<Answer extends object>(
   for (;;) {
     if (context.setbacks.interruption) throw context.setbacks.interruption;
     const request = { purpose: task.purpose, tools: brief.tools, system: brief.system, signal: context.signal };
-    const reply = await send(model, { ...request, messages: withMovingCachePoint(messages) });
+    const reply = await send(model, { ...request, onStart: task.onStart, messages: withMovingCachePoint(messages) });
     const calls = reply.content.filter((block) => block.type === 'tool_call');
     const answer = readReply(reply, calls, task);
     if (typeof answer !== 'string') return answer;
@@ -56,23 +59,6 @@ export async function converse<Answer extends object>(
   }
 }
 
-/** Writes a brief to the cache before parallel calls, which would otherwise all miss it. */
-export async function prime(model: Model, brief: Brief, { signal }: ConversationContext): Promise<void> {
-  const { tools, system, material } = brief;
-  if (estimateTokens(JSON.stringify([tools, system, material])) < (model.minCachedTokens ?? Infinity)) return;
-  try {
-    const messages = [opening(brief, 'The task follows in another request. Say OK.')];
-    await model.complete({ purpose: 'prime', tools, system, messages, maxTokens: 1, signal });
-  } catch (error) {
-    // The calls that follow meet the same trouble and report it, or merely pay more.
-    if (!(error instanceof ModelError || error instanceof BudgetError)) throw error;
-  }
-}
-
-function opening(brief: Brief, instruction: string): Message {
-  return { role: 'user', content: [...brief.material, { type: 'text', text: instruction }] };
-}
-
 function withMovingCachePoint(messages: Message[]): Message[] {
   const last = messages.at(-1);
   if (messages.length === 1 || last?.role !== 'user') return [...messages];
@@ -81,7 +67,11 @@ function withMovingCachePoint(messages: Message[]): Message[] {
 
 /** Asks for a shorter answer when the budget cannot cover the worst case of a long one. */
 async function send(model: Model, request: Omit<ModelRequest, 'maxTokens'>): Promise<ModelReply> {
-  let maxTokens = Math.min(answerTokens.most, model.maxOutputTokens, Math.floor(model.contextTokens / 4));
+  let maxTokens = Math.min(
+    answerTokens.most + model.thinkingTokens,
+    model.maxOutputTokens,
+    Math.floor(model.contextTokens / 4),
+  );
   for (;;) {
     try {
       return await model.complete({ ...request, maxTokens });

@@ -14,10 +14,22 @@ const maxShareOfContext = 0.65;
 const answerTimeMs = 120_000;
 const maxTracedInputLength = 300;
 
+export type LimitCause = 'cap' | 'deadline';
+
+/** Says why a conversation of this size may read no more, when it shares money and time with others. */
+export type ExplorationLimit = (conversationTokens: number) => LimitCause | undefined;
+
+interface Stop {
+  text: string;
+  /** Absent for a stop that was planned, which the receipt reports. */
+  alarm?: AlarmName;
+}
+
 interface Allowance {
   purpose: string;
   answerTool: string;
   exploringTurns: number;
+  limit?: ExplorationLimit | undefined;
 }
 
 /** One conversation's use of the reading tools, bounded in turns, tokens and time. */
@@ -54,21 +66,22 @@ export class Exploration {
     }
 
     const { purpose, answerTool, exploringTurns } = this.#allowance;
-    const outOfTurns = { name: 'turn_limit', text: `All ${exploringTurns} turns for reading are used.` } as const;
+    const outOfTurns: Stop = { alarm: 'turn_limit', text: `All ${exploringTurns} turns for reading are used.` };
     const limit = this.#hardLimit(conversationTokens) ?? (this.#turns >= exploringTurns ? outOfTurns : undefined);
     if (!limit) return results;
 
     this.isOpen = false;
-    this.#context.journal.raise(limit.name, `${purpose}: ${limit.text}`);
+    if (limit.alarm) this.#context.journal.raise(limit.alarm, `${purpose}: ${limit.text}`);
     return [...results, { type: 'text', text: `${limit.text} Call ${answerTool} now with what you know.` }];
   }
 
-  #hardLimit(conversationTokens: number): { name: AlarmName; text: string } | undefined {
+  #hardLimit(conversationTokens: number): Stop | undefined {
     if (this.#resultTokens >= maxResultTokens || conversationTokens >= this.#model.contextTokens * maxShareOfContext) {
-      return { name: 'token_limit', text: 'There is no room to read more.' };
+      return { alarm: 'token_limit', text: 'There is no room to read more.' };
     }
+    if (this.#allowance.limit?.(conversationTokens)) return { text: 'There is no allowance to read more.' };
     if (Date.now() > this.#context.deadline - answerTimeMs) {
-      return { name: 'time_limit', text: 'There is no time to read more.' };
+      return { alarm: 'time_limit', text: 'There is no time to read more.' };
     }
     return undefined;
   }

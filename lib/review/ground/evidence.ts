@@ -22,9 +22,25 @@ export interface FileEvidence {
   syntax: FileSyntax | undefined;
 }
 
+/** Finds the file that a model means by a path, which may carry a diff prefix or be the file's old name. */
+export function fileFinder(files: ChangedFile[]): (path: string) => ChangedFile | undefined {
+  const byOldName = new Map(
+    files.filter(({ status }) => status === 'renamed').map((file) => [file.previousPath, file]),
+  );
+  const byName = new Map(files.map((file) => [file.path, file]));
+  return (path) => {
+    const bare = path
+      .trim()
+      .replace(/^"|"$/g, '')
+      .replace(/^(\.?\/|[ab]\/)/, '');
+    return byName.get(path) ?? byName.get(bare) ?? byOldName.get(bare);
+  };
+}
+
 /** The files under review, each read once and only when a claim names it. */
 export class Evidence {
   readonly #files: Map<string, ChangedFile>;
+  readonly #fileNamed: (path: string) => ChangedFile | undefined;
   readonly #context: ReviewContext;
   readonly #loaded = new Map<string, Promise<FileEvidence>>();
   readonly #parseAllowance: ParseAllowance = { characters: maxCharactersReparsed };
@@ -32,19 +48,12 @@ export class Evidence {
 
   constructor(files: ChangedFile[], context: ReviewContext) {
     this.#files = new Map(files.map((file) => [file.path, file]));
+    this.#fileNamed = fileFinder(files);
     this.#context = context;
   }
 
-  /** The file that a model means by `path`, which may carry a diff prefix or be the file's old name. */
   async about(path: string): Promise<FileEvidence | undefined> {
-    const bare = path
-      .trim()
-      .replace(/^"|"$/g, '')
-      .replace(/^(\.?\/|[ab]\/)/, '');
-    const file =
-      this.#files.get(path) ??
-      this.#files.get(bare) ??
-      [...this.#files.values()].find(({ status, previousPath }) => status === 'renamed' && previousPath === bare);
+    const file = this.#fileNamed(path);
     if (!file) return undefined;
 
     const evidence = this.#loaded.get(file.path) ?? this.#read(file).then((source) => this.#load(file, source));

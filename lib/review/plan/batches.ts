@@ -1,11 +1,20 @@
 import { posix } from 'node:path';
 import type { ChangedFile, DiffLine, Hunk } from '../../diff/changed-file.ts';
+import type { Model } from '../../model/model.ts';
 import { estimateTokens } from '../../model/tokens.ts';
 import { riskOf } from './risk.ts';
 
 /** What a line's number and marker, and a file's heading, add in a prompt. */
 const lineOverheadTokens = 4;
 const fileOverheadTokens = 20;
+
+export interface Batch {
+  /** From 1, riskiest first. */
+  number: number;
+  files: ChangedFile[];
+  finder: Model;
+  editor: Model;
+}
 
 /**
  * Packs files into batches of at most `tokenBudget`, a folder's files together and the riskiest folder first.

@@ -3,6 +3,8 @@ import { severities } from '../../domain/severity.ts';
 import type { ToolSpec } from '../../model/model.ts';
 
 const text = { type: 'string' };
+const integer = { type: 'integer' };
+const severity = { type: 'string', enum: severities };
 
 export function objectOf(properties: Record<string, unknown>, optional: string[] = []): Record<string, unknown> {
   return { type: 'object', properties, required: Object.keys(properties).filter((key) => !optional.includes(key)) };
@@ -11,13 +13,13 @@ export function objectOf(properties: Record<string, unknown>, optional: string[]
 const finding = objectOf(
   {
     path: text,
-    line: { type: 'integer' },
-    endLine: { type: 'integer' },
+    line: integer,
+    endLine: integer,
     side: { type: 'string', enum: ['RIGHT', 'LEFT'] },
     quote: text,
     title: text,
     body: text,
-    severity: { type: 'string', enum: severities },
+    severity,
     category: { type: 'string', enum: categories },
     confidence: { type: 'number' },
     suggestion: text,
@@ -30,23 +32,25 @@ export const reportFindingsTool: ToolSpec = {
   description: 'Ends a review task with its findings.',
   inputSchema: objectOf({
     summary: { ...text, description: 'What the change does, in one or two sentences, without your findings.' },
+    files: { type: 'array', items: objectOf({ path: text, change: text }) },
     findings: { type: 'array', items: finding },
   }),
 };
 
 const verdict = objectOf(
   {
-    id: text,
+    id: integer,
     reason: text,
     verdict: { type: 'string', enum: ['confirmed', 'refuted', 'unsure'] },
     confidence: { type: 'number' },
-    duplicateOf: text,
+    sameAs: integer,
+    severity,
   },
-  ['duplicateOf'],
+  ['sameAs', 'severity'],
 );
 
 export const reportVerdictsTool: ToolSpec = {
   name: 'report_verdicts',
-  description: 'Ends a verification task with a verdict on each claim.',
+  description: 'Ends an editing task with a verdict on each claim.',
   inputSchema: objectOf({ verdicts: { type: 'array', items: verdict } }),
 };

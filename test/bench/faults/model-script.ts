@@ -1,4 +1,4 @@
-import { type ScriptedAnswer, toolUse } from '../../../infra/local/bedrock/answers.ts';
+import { findingsReport, type ScriptedAnswer, toolUse } from '../../../infra/local/bedrock/answers.ts';
 import type { ConverseRequest } from '../../../infra/local/bedrock/converse-schema.ts';
 import { judgesAll, turnOf } from '../../support/scripted-model.ts';
 import { faultyLine, faultyLoop } from './subject.ts';
@@ -16,7 +16,7 @@ function shortAnswer(request: ConverseRequest, modelId: string): ScriptedAnswer 
   const prompt = JSON.stringify(request.messages);
   if (prompt.includes('Is this safe?')) return { content: [toolUse('report_answer', { answer: 'It is not.' })] };
   const turn = turnOf(request, modelId);
-  if (turn.role === 'verifier') return judgesAll({ verdict: 'confirmed' })(turn);
+  if (turn.role === 'editor') return judgesAll({ verdict: 'confirmed' })(turn);
 
   const findings = [...new Set(prompt.match(/src\/order-\d+-part-\d+\.js/g))].map((path) => ({
     path,
@@ -28,5 +28,5 @@ function shortAnswer(request: ConverseRequest, modelId: string): ScriptedAnswer 
     body: 'On the last turn there is no item, so every call throws.',
     confidence: 0.9,
   }));
-  return { content: [toolUse('report_findings', { summary: 'Totals an order.', findings })] };
+  return findingsReport('Totals an order.', findings);
 }

@@ -25,7 +25,7 @@ function memory(fields = {}) {
 }
 
 async function review(given, ...findings) {
-  const run = await runReview({ ...source, ...given }, { lens: reports(...findings) }, { mode: 'quick' });
+  const run = await runReview({ ...source, ...given }, { finder: reports(...findings) }, { mode: 'quick' });
   const found = run.review.findings.filter(({ path }) => path === 'a.js');
   return { ...run, material: run.turns[0].material, titles: found.map(({ title }) => title) };
 }

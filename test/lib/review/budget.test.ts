@@ -54,7 +54,7 @@ describe('the cap', () => {
         const answer = typeof chosen === 'function' ? chosen(turn) : chosen;
         return Promise.resolve(answer).then(withFreshIds);
       };
-      const run = await runReview(source, { lens: next, verifier: next }, { ...rest, maxCostUsd: cap / 100 });
+      const run = await runReview(source, { finder: next, verifier: next }, { ...rest, maxCostUsd: cap / 100 });
 
       expect(dollarsBilled(run.turns)).toBeLessThanOrEqual(run.review.usage.costUsd + 1e-9);
       expect(run.review.usage.costUsd).toBeLessThanOrEqual(cap / 100);

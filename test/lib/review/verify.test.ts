@@ -107,7 +107,7 @@ describe('a stage that fails for good', () => {
   });
 
   it('fails the review when no lens is left', async () => {
-    const { review, alarms } = await runReview(source, { lens: failures.retired });
+    const { review, alarms } = await runReview(source, { finder: failures.retired });
 
     expect(review).toMatchObject({ status: 'failed', score: null, reason: expect.stringContaining('retired') });
     expect(alarms).toEqual(['misconfigured']);

@@ -36,7 +36,7 @@ function openPull(files = { 'a.js': text(broken) }, baseFiles = {}) {
 /** What `assay review --post` does, with a model that gives these findings or this answer. */
 async function post(pull, found = [], options = {}) {
   bedrock.calls.length = 0;
-  bedrock.answer = scriptedModel({ lens: Array.isArray(found) ? reports(...found) : found });
+  bedrock.answer = scriptedModel({ finder: Array.isArray(found) ? reports(...found) : found });
   const env = { AWS_REGION: 'us-east-1', AWS_ENDPOINT_URL_BEDROCK_RUNTIME: bedrock.url };
   const { github } = clients;
   const request = { apiUrl: github.url, token: github.userToken(), repository: pull.repository.fullName };

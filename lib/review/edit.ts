@@ -1,0 +1,201 @@
+import type { EarlierFinding, Finding } from '../domain/finding.ts';
+import { compareSeverity } from '../domain/severity.ts';
+import type { Model } from '../model/model.ts';
+import { type ClaimVerdict, readVerdicts } from './answers/verdicts-answer.ts';
+import type { Brief } from './context/brief.ts';
+import { converse, type Task } from './conversation/converse.ts';
+import { citesCode } from './ground/citations.ts';
+import type { Evidence } from './ground/evidence.ts';
+import { claimOf } from './journal.ts';
+import { masked } from './masking.ts';
+import { absorb } from './merge.ts';
+import { reportVerdictsTool } from './prompts/answer-tools.ts';
+import { editorInstruction } from './prompts/editor.ts';
+import { reader } from './prompts/finders.ts';
+import type { ReviewContext } from './review-context.ts';
+
+/** The likeliest are shown, and the rest keep their finder's rating. */
+const maxClaims = 100;
+const maxOpenFindings = 40;
+
+export interface Editing extends Pick<Task<unknown>, 'exploringTurns' | 'limit'> {
+  model: Model;
+  brief: Brief;
+  evidence: Evidence;
+}
+
+/** What one or more finders said in the very same words. */
+type Twins = [Finding, ...Finding[]];
+
+interface Claim {
+  twins: Twins;
+  verdict: ClaimVerdict | undefined;
+  isCited: boolean;
+}
+
+/**
+ * Has the editor group, refute and rate a batch's claims. Gives them together with the findings of the earlier batches,
+ * one for each root cause, or undefined when the editor failed.
+ */
+export async function edit(
+  claimed: Finding[],
+  ofEarlierBatches: Finding[],
+  editing: Editing,
+  context: ReviewContext,
+): Promise<Finding[] | undefined> {
+  const all = twinsAmong(claimed);
+  // Neighbours stand together, where the editor can see that they say the same.
+  const shown = all.slice(0, maxClaims).sort(([a], [b]) => a.path.localeCompare(b.path, 'en') || a.line - b.line);
+  const likeliest = ofEarlierBatches.toSorted((a, b) => b.confidence - a.confidence);
+  const open = [...(context.openFindings ?? []), ...likeliest].slice(0, maxOpenFindings);
+  try {
+    const verdicts = await askEditor(shown, open, editing, context);
+    const claims: Claim[] = [];
+    for (const [index, twins] of shown.entries()) {
+      const verdict = verdicts.get(index + 1);
+      const isCited =
+        needsCitation(twins, verdict) &&
+        (await citesCode(verdict?.reason ?? '', twins[0].path, editing.evidence, context.snapshot));
+      claims.push({ twins, verdict, isCited });
+    }
+    const unedited = all.slice(maxClaims).map((twins) => joined(twins, context));
+    return [...applyVerdicts(claims, open, ofEarlierBatches, context), ...unedited];
+  } catch (error) {
+    context.setbacks.record('The editor', error);
+    return undefined;
+  }
+}
+
+/** Likeliest first. */
+function twinsAmong(claims: Finding[]): Twins[] {
+  const groups = new Map<string, Twins>();
+  for (const claim of claims.toSorted((a, b) => b.confidence - a.confidence)) {
+    const key = JSON.stringify([claim.path, claim.side, claim.line, claim.title]);
+    const twins = groups.get(key);
+    if (twins) twins.push(claim);
+    else groups.set(key, [claim]);
+  }
+  return [...groups.values()];
+}
+
+async function askEditor(
+  claims: Twins[],
+  open: (Finding | EarlierFinding)[],
+  { model, brief, exploringTurns, limit }: Editing,
+  context: ReviewContext,
+): Promise<Map<number, ClaimVerdict>> {
+  // A curator may have reworded an open finding, and could have pasted anything.
+  const statements = await Promise.all(
+    open.map(async (finding) => ({
+      ...finding,
+      title: await masked(finding.title),
+      body: await masked(finding.body ?? ''),
+    })),
+  );
+  const task = {
+    purpose: 'verify',
+    instruction: editorInstruction(
+      claims.map(([first]) => first),
+      statements,
+      exploringTurns > 0,
+    ),
+    answerTool: reportVerdictsTool.name,
+    answerKey: 'verdicts',
+    exploringTurns,
+    limit,
+    read: (inputs: unknown[]) => readVerdicts(inputs, claims.length),
+  };
+  return converse(model, brief, task, context);
+}
+
+/** Editors refute and play down true claims too, so either counts only when it points at code. */
+function needsCitation(twins: Twins, verdict: ClaimVerdict | undefined): boolean {
+  const { verdict: word, severity } = verdict ?? {};
+  return word === 'refuted' || twins.some((twin) => severity && compareSeverity(twin.severity, severity) < 0);
+}
+
+function applyVerdicts(
+  claims: Claim[],
+  open: (Finding | EarlierFinding)[],
+  ofEarlierBatches: Finding[],
+  context: ReviewContext,
+): Finding[] {
+  const { journal } = context;
+  const isRefuted = (claim: Claim | undefined): boolean => claim?.verdict?.verdict === 'refuted' && claim.isCited;
+
+  const standing = new Map<number, Claim>();
+  for (const [index, claim] of claims.entries()) {
+    const { verdict: given = 'unsure', reason = 'no verdict was given', sameAs = 0 } = claim.verdict ?? {};
+    // One citation serves all the claims that it was given for.
+    const falls = isRefuted(claim) || (given === 'refuted' && isRefuted(claims[sameAs - 1]));
+    const verdict = given === 'refuted' && !falls ? 'unsure' : given;
+    journal.emit({ type: 'verdict', claim: claimOf(claim.twins[0]), verdict, reason });
+    if (falls) journal.drop(joined(claim.twins, context), `refuted: ${reason}`);
+    else standing.set(index + 1, claim);
+  }
+
+  const groups = new Map<number, Claim[]>();
+  for (const [id, claim] of standing) {
+    const root = rootOf(id, standing, (other) => other > claims.length && other <= claims.length + open.length);
+    const others = groups.get(root) ?? [];
+    groups.set(root, id === root ? [claim, ...others] : [...others, claim]);
+  }
+
+  const findings = [...ofEarlierBatches];
+  for (const [root, group] of groups) {
+    const finding = rated(group, context);
+    const known = open[root - claims.length - 1];
+    if (!known) findings.push(finding);
+    else if ('state' in known) findings.push(restated(finding, known));
+    else findings[findings.indexOf(known)] = absorb(known, finding, journal);
+  }
+  return findings;
+}
+
+/** Follows `sameAs` to its end: a claim that stands, or an open finding. A ring ends at its lowest id. */
+function rootOf(id: number, standing: Map<number, Claim>, isOpen: (id: number) => boolean): number {
+  const trail = [id];
+  for (let at = id; ; ) {
+    const next = standing.get(at)?.verdict?.sameAs;
+    if (next === undefined || !(standing.has(next) || isOpen(next))) return at;
+    if (trail.includes(next)) return Math.min(...trail.slice(trail.indexOf(next)));
+    trail.push(next);
+    at = next;
+  }
+}
+
+/**
+ * One finding, in the words of the group's first claim. Its confidence is the mean of the editor's and the surest
+ * finder's, but never less than an investigator's: on taste alone, editors bury real bugs.
+ */
+function rated(group: Claim[], context: ReviewContext): Finding {
+  const members = group.flatMap(({ twins }) => twins);
+  const finding = joined(members as Twins, context);
+  const [{ verdict, isCited } = { verdict: undefined, isCited: false }] = group;
+
+  const investigated = members
+    .filter(({ foundBy }) => !foundBy.includes(reader.name))
+    .map(({ confidence }) => confidence);
+  const mean = (finding.confidence + (verdict?.confidence ?? finding.confidence)) / 2;
+  const verified = verdict?.verdict === 'confirmed';
+  const { severity = finding.severity } = verdict ?? {};
+  const mayRerate = compareSeverity(severity, finding.severity) < 0 ? verified : isCited;
+  return {
+    ...finding,
+    verified,
+    confidence: Math.max(mean, ...investigated),
+    severity: mayRerate ? severity : finding.severity,
+  };
+}
+
+function joined([first, ...others]: Twins, { journal }: ReviewContext): Finding {
+  return others.reduce((kept, other) => absorb(kept, other, journal), first);
+}
+
+/** With the open finding's identity, by which the pull request's history knows it for a repeat. */
+function restated(finding: Finding, open: EarlierFinding): Finding {
+  const hasMoved = open.awaitsReading && open.path === finding.path && open.side === finding.side;
+  const { path, side, line, endLine } = hasMoved ? finding : open;
+  const { suggestion, suggestionApplies, ...rest } = finding;
+  return { ...rest, id: open.id, path, side, line, endLine, category: open.category ?? finding.category };
+}
