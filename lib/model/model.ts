@@ -49,7 +49,7 @@ export interface ModelRequest {
   messages: Message[];
   maxTokens: number;
   signal?: AbortSignal;
-  /** Called at the answer's first event, from when other requests can read what this one cached. */
+  /** Called at the first event of each try's answer, from when other requests can read what this one cached. */
   onStart?: (() => void) | undefined;
 }
 

@@ -187,9 +187,16 @@ describe('the IAM check', () => {
     expect(aws.denials.map(({ caller, action }) => `${caller} ${action}`)).toEqual([
       'worker dynamodb:Scan',
       'worker s3:PutObject',
-      'worker bedrock:InvokeModel',
+      'worker bedrock:InvokeModelWithResponseStream',
     ]);
     expect(bedrock.calls.map(({ modelId }) => modelId)).toEqual([sonnet]);
+  });
+
+  it('refuses a streamed call to a role that may only call without streaming', async () => {
+    const { probe, bedrock } = await start({ editTemplate: revoke('bedrock:InvokeModelWithResponseStream') });
+
+    expect(await probe('converse', sonnet)).toMatch(/^AccessDeniedException.*bedrock:InvokeModelWithResponseStream/);
+    expect(bedrock.calls).toEqual([]);
   });
 
   it('hides a missing object from a role that may not list the bucket', async () => {

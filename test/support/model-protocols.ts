@@ -1,10 +1,16 @@
+import { contentFrames, eventFrame, eventStreamType, exceptionFrame } from '../../infra/local/bedrock/event-stream.ts';
+
 /** One answer, to be written in each provider's wire format. */
 export interface Said {
   text?: string;
   call?: { id: string; name: string; input: object };
+  /** Sent in place of the call's input. */
+  rawInput?: string;
   reasons?: boolean;
   stop?: 'end' | 'tool_use' | 'max_tokens' | 'refusal' | 'novel';
   uncounted?: boolean;
+  /** In place of the stop event: an error event that says `Too busy.`, or nothing. */
+  cutOff?: 'error' | 'end';
 }
 
 /** Every answer counts these. */
@@ -22,24 +28,27 @@ export const converse = {
   reasoning: converseReasoning,
   replayedReasoning: (body) => body.messages[1].content.slice(0, 2),
   maxTokensOf: (body) => body.inferenceConfig.maxTokens,
-  answer: ({ text, call, reasons, stop = 'end', uncounted }: Said) => ({
-    body: {
-      output: {
-        message: {
-          role: 'assistant',
-          content: [
-            ...(reasons ? converseReasoning : []),
-            ...(text === undefined ? [] : [{ text }]),
-            ...(call ? [{ toolUse: { toolUseId: call.id, name: call.name, input: call.input } }] : []),
-          ],
-        },
-      },
-      stopReason: { end: 'end_turn', refusal: 'content_filtered' }[stop] ?? stop,
-      usage: uncounted
-        ? undefined
-        : { inputTokens: 1000, outputTokens: 200, cacheReadInputTokens: 3000, cacheWriteInputTokens: 500 },
-    },
-  }),
+  answer({ text, call, rawInput, reasons, stop = 'end', uncounted, cutOff }: Said) {
+    const content = [
+      ...(reasons ? converseReasoning : []),
+      ...(text === undefined ? [] : [{ text }]),
+      ...(call ? [{ toolUse: { toolUseId: call.id, name: call.name, input: call.input } }] : []),
+    ];
+    const usage = { inputTokens: 1000, outputTokens: 200, cacheReadInputTokens: 3000, cacheWriteInputTokens: 500 };
+    const endings = {
+      error: [exceptionFrame('throttlingException', 'Too busy.')],
+      end: [],
+      whole: [
+        eventFrame('messageStop', { stopReason: { end: 'end_turn', refusal: 'content_filtered' }[stop] ?? stop }),
+        ...(uncounted ? [] : [eventFrame('metadata', { usage })]),
+      ],
+    };
+    const start = eventFrame('messageStart', { role: 'assistant' });
+    return {
+      headers: { 'content-type': eventStreamType },
+      events: [start, ...contentFrames(content, rawInput), ...endings[cutOff ?? 'whole']],
+    };
+  },
   failure: (status, message, headers = {}) => {
     const type = { 400: 'Validation', 404: 'ResourceNotFound', 429: 'Throttling', 503: 'ServiceUnavailable' }[status];
     return { status, headers: { 'x-amzn-errortype': `${type ?? 'Other'}Exception`, ...headers }, body: { message } };

@@ -1,6 +1,5 @@
 import { once } from 'node:events';
 import { connect, type IncomingHttpHeaders } from 'node:http2';
-import { buffer } from 'node:stream/consumers';
 import type { BedrockRuntimeClient } from '@aws-sdk/client-bedrock-runtime';
 import { messageOf } from '../../../lib/domain/errors.ts';
 import { clockOffset } from '../clock.ts';
@@ -12,7 +11,7 @@ export interface BedrockEndpoint {
   signAs?: BedrockRuntimeClient;
 }
 
-/** Passes calls on over HTTP/2, and waits for as long as the function does. */
+/** Passes calls on over HTTP/2, streams their answers back, and waits for as long as the function does. */
 export function bedrockRelay(endpoint: BedrockEndpoint): Backend {
   const url = new URL(endpoint.url);
 
@@ -27,16 +26,16 @@ export function bedrockRelay(endpoint: BedrockEndpoint): Backend {
         { ...headers, ':method': request.method, ':path': path },
         { signal: request.signal },
       );
+      stream.once('close', () => session.destroy());
       const answered = new Promise<IncomingHttpHeaders>((resolve) => stream.once('response', resolve));
       const closed = once(stream, 'close').then(() => Promise.reject(new Error('it hung up')));
       stream.end(request.body);
       const answer = await Promise.race([answered, closed]);
       const plain = Object.entries(answer).filter(([name]) => !name.startsWith(':'));
-      return { status: Number(answer[':status']), headers: Object.fromEntries(plain), body: await buffer(stream) };
+      return { status: Number(answer[':status']), headers: Object.fromEntries(plain), body: stream };
     } catch (cause) {
-      throw new Error(`The local stack got no answer from ${url.origin}: ${messageOf(cause)}`, { cause });
-    } finally {
       session.destroy();
+      throw new Error(`The local stack got no answer from ${url.origin}: ${messageOf(cause)}`, { cause });
     }
   };
 }

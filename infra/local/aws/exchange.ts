@@ -1,4 +1,5 @@
 import type { IncomingHttpHeaders, OutgoingHttpHeaders } from 'node:http';
+import type { Readable } from 'node:stream';
 
 export interface AwsRequest {
   method: string;
@@ -13,7 +14,8 @@ export interface AwsRequest {
 export interface AwsResponse {
   status: number;
   headers: OutgoingHttpHeaders;
-  body: Buffer | string;
+  /** A stream must be read to its end, or until the caller hangs up. */
+  body: Buffer | string | Readable;
 }
 
 /** Whatever answers for one service. */

@@ -1,7 +1,10 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Http2ServerRequest, Http2ServerResponse } from 'node:http2';
+import { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
+import { pipeline } from 'node:stream/promises';
 import { messageOf } from '../../../lib/domain/errors.ts';
+import { cutStream } from '../bedrock/event-stream.ts';
 import { type AwsRequest, type AwsResponse, accessDenied, type Backend, serverError } from './exchange.ts';
 import { isAllowed, type Permission, type Statement } from './iam.ts';
 import { requiredPermissions } from './required-permissions.ts';
@@ -19,8 +22,11 @@ export interface AwsCall {
   body: string;
 }
 
-/** The first two answer 500, and `time-out` 504. With the last two the call has taken effect all the same. */
-export type Fault = 'fail-before' | 'fail-after' | 'time-out';
+/**
+ * The first two answer 500, and `time-out` 504. The last two are for Bedrock: its stream loses the stop event, with or
+ * without an exception in its place. With all but the first, the call has taken effect all the same.
+ */
+export type Fault = 'fail-before' | 'fail-after' | 'time-out' | 'stream-error' | 'stream-end';
 
 /** Sees each permitted call before it takes effect, and holds it for as long as its promise is pending. */
 export type Interceptor = (call: AwsCall) => Fault | undefined | Promise<Fault | undefined>;
@@ -64,7 +70,9 @@ export class AwsFront {
     if (hangUp.signal.aborted) return;
     // The SDK would take a date from the system clock for skew, and retry errors that it otherwise reports.
     outgoing.writeHead(response.status, { ...response.headers, date: new Date().toUTCString() });
-    outgoing.end(response.body);
+    if (!(response.body instanceof Readable)) return void outgoing.end(response.body);
+    // When either side breaks, the other is destroyed, which is all there is to tell it.
+    await pipeline(response.body, outgoing).catch(() => {});
   }
 
   private async answer(caller: string, region: string, service: string, request: AwsRequest): Promise<AwsResponse> {
@@ -94,8 +102,7 @@ export class AwsFront {
     const fault = await this.faultFor(call);
     if (fault === 'fail-before') return serverError(service, 'An injected failure.');
     const response = await backend(request);
-    if (fault === 'fail-after') return serverError(service, 'An injected failure.');
-    if (fault === 'time-out') return { ...serverError(service, 'An injected timeout.'), status: 504 };
+    if (fault) return spoil(response, fault, service);
 
     // S3 admits that an object is missing only to those who may list the bucket.
     if (call.action === 's3:GetObject' && response.status === 404) {
@@ -112,4 +119,15 @@ export class AwsFront {
     }
     return undefined;
   }
+}
+
+async function spoil(response: AwsResponse, fault: Fault, service: string): Promise<AwsResponse> {
+  const { status, body } = response;
+  if (fault === 'stream-error' || fault === 'stream-end') {
+    if (status !== 200 || !(body instanceof Readable)) return response;
+    return { ...response, body: await cutStream(body, fault === 'stream-error' ? 'error' : 'end') };
+  }
+  if (body instanceof Readable) await buffer(body);
+  if (fault === 'time-out') return { ...serverError(service, 'An injected timeout.'), status: 504 };
+  return serverError(service, 'An injected failure.');
 }

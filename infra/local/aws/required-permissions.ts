@@ -59,11 +59,16 @@ function s3Permission({ method, path }: AwsRequest): Permission {
   return method === 'GET' ? { action: 's3:ListBucket', resource: bucketArn } : { action: 's3:*', resource: '*' };
 }
 
-/** A profile also needs the model behind it, in the caller's Region and wherever the call may be routed. */
+/** Every call needs its project too, which is the default one, since Assay names none. */
 function bedrockPermissions(region: string, { path }: AwsRequest): Required {
   const [, , encodedId = '', operation = ''] = path.split('/');
   const action = operation.endsWith('stream') ? 'bedrock:InvokeModelWithResponseStream' : 'bedrock:InvokeModel';
-  const id = decodeURIComponent(encodedId);
+  const project = { action, resource: `arn:aws:bedrock:${region}:${localAccount}:project/default` };
+  return [...modelPermissions(action, region, decodeURIComponent(encodedId)), project];
+}
+
+/** A profile also needs the model behind it, in the caller's Region and wherever the call may be routed. */
+function modelPermissions(action: string, region: string, id: string): Required {
   const modelArn = (inRegion: string, model: string): string =>
     `arn:aws:bedrock:${inRegion}::foundation-model/${model}`;
   const through = (profile: string, models: string[]): Required => [

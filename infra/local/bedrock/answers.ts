@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { ConverseBlock, ConverseRequest } from './converse-schema.ts';
+import type { CutOff } from './event-stream.ts';
 
 export interface BedrockFailure {
   status: number;
@@ -14,7 +15,14 @@ export interface ScriptedAnswer {
   /** By default `tool_use` when the content calls a tool, else `end_turn`. */
   stopReason?: string;
   error?: BedrockFailure;
+  /** The wait before the first event. */
   delayMs?: number;
+  /** Holds back all that follows the first event: for this many milliseconds, or until the promise resolves. */
+  afterStart?: number | Promise<unknown>;
+  /** Sent in place of the last tool call's input, for JSON that is broken or cut short. */
+  rawToolInput?: string;
+  /** The content is sent and billed, but the stop event never comes. */
+  cutOff?: CutOff;
   /** Never respond. */
   hang?: boolean;
 }

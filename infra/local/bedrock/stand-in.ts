@@ -6,6 +6,7 @@ import { messageOf } from '../../../lib/domain/errors.ts';
 import { listenOnLoopback } from '../loopback.ts';
 import { type Answer, type BedrockFailure, cleanReview, type ScriptedAnswer, withFilesFilledIn } from './answers.ts';
 import { type ConverseRequest, type ConverseUsage, converseRequestSchema } from './converse-schema.ts';
+import { contentFrames, cutOffFrames, eventFrame, eventStreamType, exceptionFrame } from './event-stream.ts';
 import { blockTokens, prefixesOf } from './prompt.ts';
 import { PromptCache } from './prompt-cache.ts';
 import { ReasoningSignatures } from './reasoning-signatures.ts';
@@ -16,7 +17,7 @@ export interface BedrockCall {
   modelId: string;
   /** Holds no messages when the body was not a Converse request at all. */
   request: ConverseRequest;
-  /** Set once the call is answered. */
+  /** Set once the answer starts. */
   usage?: ConverseUsage;
   /** Why the stand-in itself turned the request down. */
   refused?: string;
@@ -34,7 +35,7 @@ export interface BedrockStandIn {
 
 const primingAnswer: ScriptedAnswer = { content: [], stopReason: 'max_tokens' };
 
-/** Bedrock's Converse API on loopback. It checks requests and counts the cache as Bedrock does; a script answers. */
+/** Bedrock's ConverseStream on loopback. It checks requests and counts the cache as Bedrock does; a script answers. */
 export async function startBedrockStandIn(
   answer: Answer = cleanReview,
   options: { now?: () => number } = {},
@@ -82,14 +83,28 @@ export async function startBedrockStandIn(
       totalTokens: promptTokens + outputTokens,
     };
     cached.commit();
-    const output = { message: { role: 'assistant', content } };
-    send(response, 200, { output, stopReason, usage: call.usage, metrics: { latencyMs: scripted.delayMs ?? 0 } });
+    // The caller may have given up during a delay.
+    if (response.stream.destroyed) return;
+    response.writeHead(200, { 'content-type': eventStreamType });
+    response.write(eventFrame('messageStart', { role: 'assistant' }));
+
+    const { afterStart, rawToolInput, cutOff, delayMs = 0 } = scripted;
+    await (typeof afterStart === 'number' ? sleep(afterStart, undefined, { ref: false }) : afterStart);
+    const metadata = { usage: call.usage, metrics: { latencyMs: delayMs } };
+    const ending = cutOff
+      ? cutOffFrames(cutOff)
+      : [eventFrame('messageStop', { stopReason }), eventFrame('metadata', metadata)];
+    if (!response.stream.destroyed) response.end(Buffer.concat([...contentFrames(content, rawToolInput), ...ending]));
   }
 
   async function route(request: Http2ServerRequest, response: Http2ServerResponse): Promise<void> {
-    const encodedId = /^\/model\/([^/]+)\/converse$/.exec(request.url)?.[1];
+    const encodedId = /^\/model\/([^/]+)\/converse-stream$/.exec(request.url)?.[1];
     if (request.method !== 'POST' || !encodedId) {
-      return fail(response, { status: 404, type: 'UnknownOperationException', message: 'Only Converse is served.' });
+      return fail(response, {
+        status: 404,
+        type: 'UnknownOperationException',
+        message: 'Only ConverseStream is served.',
+      });
     }
     const body = await json(request).catch(() => undefined);
     await converse(decodeURIComponent(encodedId), body, response);
@@ -105,11 +120,11 @@ export async function startBedrockStandIn(
 }
 
 function fail(response: Http2ServerResponse, { status, type, message }: BedrockFailure): void {
-  send(response, status, { message }, { 'x-amzn-errortype': type });
-}
-
-function send(response: Http2ServerResponse, status: number, body: object, headers: object = {}): void {
-  // The caller may have given up during a delay.
   if (response.stream.destroyed) return;
-  response.writeHead(status, { 'content-type': 'application/json', ...headers }).end(JSON.stringify(body));
+  if (response.headersSent) {
+    response.end(exceptionFrame('internalServerException', message));
+    return;
+  }
+  response.writeHead(status, { 'content-type': 'application/json', 'x-amzn-errortype': type });
+  response.end(JSON.stringify({ message }));
 }

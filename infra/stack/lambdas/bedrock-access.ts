@@ -3,7 +3,7 @@ import { PolicyStatement } from 'aws-cdk-lib/aws-iam';
 import { configuredModelIds, type Options } from '../options/check-options.ts';
 import type { BundledFunction } from './bundled-function.ts';
 
-const actions = ['bedrock:InvokeModel'];
+const actions = ['bedrock:InvokeModel', 'bedrock:InvokeModelWithResponseStream'];
 
 /** `global.`, `us.`, `eu.` and the like, ahead of `vendor.model`. */
 const profileId = /^(?<scope>[a-z]{2,6}|us-gov)\.(?<model>[a-z0-9-]+\.[a-z].*)$/;
@@ -11,9 +11,12 @@ const profileId = /^(?<scope>[a-z]{2,6}|us-gov)\.(?<model>[a-z0-9-]+\.[a-z].*)$/
 export function allowModels({ lambda }: BundledFunction, options: Options): void {
   if (options.provider !== 'bedrock') return;
   for (const statement of configuredModelIds(options).flatMap(bedrockStatements)) lambda.addToRolePolicy(statement);
+  // A call that names no project is authorised against the default one, as well as against its model.
+  const project = `arn:${Aws.PARTITION}:bedrock:${Aws.REGION}:${Aws.ACCOUNT_ID}:project/default`;
+  lambda.addToRolePolicy(new PolicyStatement({ actions, resources: [project] }));
 }
 
-/** What Converse needs to call one model, named by its Bedrock id or ARN. */
+/** What ConverseStream needs to call one model, named by its Bedrock id or ARN. */
 function bedrockStatements(id: string): PolicyStatement[] {
   const isArn = id.startsWith('arn:');
   // Only the profile knows its model, so the condition is what limits this grant.

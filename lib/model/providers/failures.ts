@@ -37,7 +37,9 @@ const neverConnectedCodes = [
 /** `advice` is what the operator must do, when the provider knows this refusal for a fault of set-up. */
 export function refusalError(refusal: Refusal, advice: string | undefined): ModelError {
   const { service, status, detail, cause } = refusal;
-  const message = `${service} answered ${status}: ${oneLine(detail)}`;
+  const message = refusal.cameMidAnswer
+    ? cutOffMessage(service, detail)
+    : `${service} answered ${status}: ${oneLine(detail)}`;
   if (noToolsWording.test(detail)) return new ToolsRefusedError('rejected', message, { cause, maybeBilled: false });
   if (advice) return setupError(advice, refusal);
   return new ModelError(failureOf(refusal), message, {
@@ -48,14 +50,14 @@ export function refusalError(refusal: Refusal, advice: string | undefined): Mode
 }
 
 /** A failure that only the operator can mend: what to do, then the service's own words. */
-export function setupError(advice: string, reported: { detail: string; cause: unknown }): ModelError {
+export function setupError(advice: string, reported: Pick<Refusal, 'detail' | 'cause' | 'cameMidAnswer'>): ModelError {
   const message = `${advice} (${oneLine(reported.detail)})`;
-  return new ModelError('setup', message, { cause: reported.cause, maybeBilled: false });
+  return new ModelError('setup', message, { cause: reported.cause, maybeBilled: reported.cameMidAnswer ?? false });
 }
 
 /** The connection failed, or the answer was not in the protocol. */
 export function transportError(service: string, cause: unknown): ModelError {
-  if (cause instanceof z.ZodError || cause instanceof SyntaxError) {
+  if (isUnreadable(cause)) {
     return new ModelError('unavailable', `${service} sent an answer that cannot be read.`, {
       cause,
       maybeBilled: true,
@@ -68,11 +70,33 @@ export function transportError(service: string, cause: unknown): ModelError {
   });
 }
 
+/** The stream broke after its 200. */
+export function brokenStreamError(service: string, cause: unknown): ModelError {
+  if (cause instanceof ModelError) return cause;
+  if (isUnreadable(cause)) return transportError(service, cause);
+  const detail = codesOf(cause).at(-1) ?? messageOf(cause);
+  return new ModelError('unavailable', cutOffMessage(service, detail), { cause, maybeBilled: true });
+}
+
+/** What came may look whole, but only the stop event says that it is. */
+export function missingStopError(service: string): ModelError {
+  const message = cutOffMessage(service, 'the stream ended without its stop event.');
+  return new ModelError('unavailable', message, { maybeBilled: true });
+}
+
+function cutOffMessage(service: string, detail: string): string {
+  return `The answer from ${service} was cut off: ${oneLine(detail)}`;
+}
+
+function isUnreadable(error: unknown): boolean {
+  return error instanceof z.ZodError || error instanceof SyntaxError;
+}
+
 export function neverConnected(error: unknown): boolean {
   return codesOf(error).some((code) => neverConnectedCodes.includes(code));
 }
 
-function failureOf({ status, detail }: Refusal): ModelFailure {
+function failureOf({ status, detail, cameMidAnswer }: Refusal): ModelFailure {
   // OpenAI's word for one request that passes a whole minute's allowance. No wait helps, but a smaller one may fit.
   if (status === 429 && /\brequest too large\b/i.test(detail)) return 'context_overflow';
   // A 402 that is no fault of set-up asks us to wait for credit held by calls in flight.
@@ -80,7 +104,9 @@ function failureOf({ status, detail }: Refusal): ModelFailure {
   if (status === 408 || status === 504) return 'timeout';
   if (status === 413) return 'context_overflow';
   if (status === 424 || status >= 500) return 'unavailable';
-  return overflowWording.test(detail) ? 'context_overflow' : 'rejected';
+  if (overflowWording.test(detail)) return 'context_overflow';
+  // A request that got its 200 was accepted, so the next try may well end.
+  return cameMidAnswer ? 'unavailable' : 'rejected';
 }
 
 /** The header holds seconds or a date. */

@@ -66,6 +66,8 @@ async function sendInTime(provider: Provider, request: ModelRequest, timeoutMs: 
     }
     throw cause instanceof ModelError ? cause : provider.explain(cause);
   } finally {
+    // A stream that was given up halfway would hold its connection, and the model would go on writing.
+    abort();
     clearTimeout(timer);
     request.signal?.removeEventListener('abort', abort);
   }

@@ -38,7 +38,10 @@ export function checkpointed(model: Model, checkpoints: Checkpoints): Model {
 
     const call = `${digest}-${times}`;
     const earlier = await checkpoints.get(call);
-    if (earlier) return earlier.reply;
+    if (earlier) {
+      request.onStart?.();
+      return earlier.reply;
+    }
     const reply = await model.complete(request);
     await checkpoints.put(call, { version: 1, reply });
     return reply;

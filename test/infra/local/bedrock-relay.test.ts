@@ -1,12 +1,13 @@
 import { createServer } from 'node:http2';
-import { BedrockRuntimeClient, ConverseCommand } from '@aws-sdk/client-bedrock-runtime';
+import { text } from 'node:stream/consumers';
+import { BedrockRuntimeClient, ConverseStreamCommand } from '@aws-sdk/client-bedrock-runtime';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { bedrockRelay } from '../../../infra/local/aws/bedrock-relay.ts';
 import { listenOnLoopback } from '../../../infra/local/loopback.ts';
 
 const request = {
   method: 'POST',
-  path: '/model/vendor.model-v1%3A0/converse',
+  path: '/model/vendor.model-v1%3A0/converse-stream',
   headers: { 'content-type': 'application/json', authorization: 'made up', 'x-amz-date': '20260101T000000Z' },
   body: Buffer.from('{}'),
   signal: new AbortController().signal,
@@ -29,7 +30,7 @@ describe('the Bedrock relay', () => {
     const signAs = new BedrockRuntimeClient({ region: 'eu-west-1', endpoint: url, credentials, maxAttempts: 1 });
 
     const response = await bedrockRelay({ url, signAs })(request);
-    await signAs.send(new ConverseCommand({ modelId: 'vendor.model-v1:0' })).catch(() => {});
+    await signAs.send(new ConverseStreamCommand({ modelId: 'vendor.model-v1:0' })).catch(() => {});
 
     const [relayed, direct] = received;
     expect(relayed.authorization).toMatch(/Credential=caller\/\d+\/eu-west-1\/bedrock\/.*SignedHeaders=:authority;/);
@@ -37,7 +38,16 @@ describe('the Bedrock relay', () => {
       expect(relayed[name]).toBe(direct[name]);
     }
     expect(response).toMatchObject({ status: 429, headers: { 'x-amzn-errortype': 'ThrottlingException' } });
-    expect(response.body.toString()).toBe('{"message":"Slow down"}');
+    expect(await text(response.body)).toBe('{"message":"Slow down"}');
+  });
+
+  it('passes on the start of an answer before its end has come', async () => {
+    const url = await serve((_incoming, outgoing) => outgoing.writeHead(200).write('first'));
+
+    const { body } = await bedrockRelay({ url })(request);
+
+    for await (const chunk of body) return expect(String(chunk)).toBe('first');
+    expect.unreachable();
   });
 
   it('fails when the endpoint hangs up without an answer', async () => {

@@ -14,7 +14,9 @@ function bedrockStatements(context) {
 }
 
 function canConverse(statements, modelId) {
-  const required = requiredPermissions('bedrock', region, { path: `/model/${encodeURIComponent(modelId)}/converse` });
+  const required = requiredPermissions('bedrock', region, {
+    path: `/model/${encodeURIComponent(modelId)}/converse-stream`,
+  });
   return required.every((permission) => isAllowed(statements, permission));
 }
 
@@ -26,11 +28,12 @@ describe("the worker's access to Bedrock", () => {
     [`eu.${sonnet}`, `${account}:inference-profile/eu.${sonnet}`, [anyRegion]],
     [`${account}:inference-profile/eu.${sonnet}`, `${account}:inference-profile/eu.${sonnet}`, [anyRegion]],
     [application, application, ['arn:aws:bedrock:*::foundation-model/*']],
-  ])('for %s names the profile, and its model only through it', (model, profile, models) => {
-    const allow = { Effect: 'Allow', Action: ['bedrock:InvokeModel'] };
+  ])('for %s names the profile, its model only through it, and the default project', (model, profile, models) => {
+    const allow = { Effect: 'Allow', Action: ['bedrock:InvokeModel', 'bedrock:InvokeModelWithResponseStream'] };
     expect(bedrockStatements({ model, modelCatalogue: { [application]: { like: 'sonnet' } } })).toEqual([
       { ...allow, Resource: [profile] },
       { ...allow, Resource: models, Condition: { StringEquals: { 'bedrock:InferenceProfileArn': [profile] } } },
+      { ...allow, Resource: [`${account}:project/default`] },
     ]);
   });
 
@@ -48,9 +51,16 @@ describe("the worker's access to Bedrock", () => {
     expect([...wanted, ...others].filter((id) => canConverse(statements, id))).toEqual(wanted);
   });
 
-  it('is not enough with the profile alone', () => {
-    const [profileOnly] = bedrockStatements({});
-    expect(canConverse([profileOnly], `global.${sonnet}`)).toBe(false);
+  it.each(['inference-profile', 'foundation-model', 'project'])('is not enough without the %s', (kind) => {
+    const statements = bedrockStatements({}).filter(({ Resource }) => !Resource[0].includes(`:${kind}/`));
+
+    expect(statements).toHaveLength(2);
+    expect(canConverse(statements, `global.${sonnet}`)).toBe(false);
+  });
+
+  it('is not enough without the action for streams', () => {
+    const statements = bedrockStatements({}).map((statement) => ({ ...statement, Action: ['bedrock:InvokeModel'] }));
+    expect(canConverse(statements, `global.${sonnet}`)).toBe(false);
   });
 
   it('is none at all with the rules provider', () => {

@@ -1,14 +1,37 @@
 import * as z from 'zod';
 import { messageOf, withoutAccountId } from '../../../domain/errors.ts';
-import type { ModelError } from '../../model-error.ts';
-import { refusalError, setupError, transportError } from '../failures.ts';
+import { ModelError } from '../../model-error.ts';
+import { brokenStreamError, refusalError, setupError, transportError } from '../failures.ts';
 
 const errorAnswerSchema = z.object({
   $metadata: z.object({ httpStatusCode: z.int().min(300) }),
   $response: z.object({ headers: z.object({ 'retry-after': z.string().optional() }) }).optional(),
 });
 
+/** The SDK reads a stream's first event before it returns, so a failure there is thrown with the 200. */
+const failedAtOnceSchema = z.object({ $response: z.object({ statusCode: z.literal(200) }) });
+
+/** An exception event carries no status. These are the ones that the API gives to each. */
+const streamExceptionStatuses = new Map([
+  ['ValidationException', 400],
+  ['ModelTimeoutException', 408],
+  ['ModelStreamErrorException', 424],
+  ['ThrottlingException', 429],
+  ['InternalServerException', 500],
+  ['ServiceUnavailableException', 503],
+]);
+
+export function bedrockStreamError(cause: unknown): ModelError {
+  const name = cause instanceof Error ? cause.name : '';
+  const status = streamExceptionStatuses.get(name);
+  if (!status) return brokenStreamError('Bedrock', cause);
+  // The lines after the first are the SDK's hint for debugging.
+  const detail = `${name}: ${withoutAccountId(messageOf(cause)).replace(/\n\s*Deserialization error.*/s, '')}`;
+  return refusalError({ service: 'Bedrock', status, detail, cameMidAnswer: true, cause }, undefined);
+}
+
 export function bedrockError(cause: unknown, modelId: string): ModelError {
+  if (failedAtOnceSchema.safeParse(cause).success) return bedrockStreamError(cause);
   const detail = withoutAccountId(messageOf(cause));
   const name = cause instanceof Error ? cause.name : '';
   const answer = errorAnswerSchema.safeParse(cause).data;
@@ -17,8 +40,18 @@ export function bedrockError(cause: unknown, modelId: string): ModelError {
   const advice = signInAdvice(name, detail);
   if (advice) return setupError(advice, { detail, cause });
   if (!status) return transportError('Bedrock', cause);
+  const minutes = status === 403 ? /try again (?:after|in) (\d+) minutes?/i.exec(detail)?.[1] : undefined;
+  if (minutes) return subscriptionPending(Number(minutes), cause);
   const retryAfter = answer?.$response?.headers['retry-after'];
   return refusalError({ service: 'Bedrock', status, detail, retryAfter, cause }, accessAdvice(status, detail, modelId));
+}
+
+/** The first call of a model starts its subscription, and calls are refused until that is through. */
+function subscriptionPending(minutes: number, cause: unknown): ModelError {
+  const message =
+    `The account's Marketplace subscription to this model is not ready: Bedrock asks to try again after ${minutes} minutes. ` +
+    'If this lasts, add a payment method, and call the model once as someone with aws-marketplace:Subscribe.';
+  return new ModelError('unavailable', message, { cause, maybeBilled: false, retryAfterMs: minutes * 60_000 });
 }
 
 function signInAdvice(name: string, detail: string): string | undefined {
@@ -40,7 +73,7 @@ function signInAdvice(name: string, detail: string): string | undefined {
 
 function accessAdvice(status: number, detail: string, modelId: string): string | undefined {
   if (![400, 401, 403, 404].includes(status)) return undefined;
-  const allow = `Allow bedrock:InvokeModel on ${modelId} and on its foundation model in every Region`;
+  const allow = `Allow bedrock:InvokeModel and bedrock:InvokeModelWithResponseStream on ${modelId}, on its foundation model in every Region and on project/default`;
   // IAM's refusals come first: they quote the caller's name, which may hold any of the words below.
   if (/service control policy/i.test(detail)) {
     return 'A service control policy denies this call. If it limits Regions, use a geographic profile, such as us. or eu.';

@@ -1,7 +1,8 @@
-import { BedrockRuntimeClient, ConverseCommand } from '@aws-sdk/client-bedrock-runtime';
+import { BedrockRuntimeClient, ConverseStreamCommand } from '@aws-sdk/client-bedrock-runtime';
 import type { ModelChoice, ModelFacts } from '../../catalogue/catalogue.ts';
 import type { Provider } from '../provider.ts';
-import { bedrockError } from './bedrock-error.ts';
+import { reportingStart } from '../streaming.ts';
+import { bedrockError, bedrockStreamError } from './bedrock-error.ts';
 import { converseReply } from './converse-reply.ts';
 import { converseRequest } from './converse-request.ts';
 
@@ -22,8 +23,11 @@ export function bedrockProvider(
   });
   return {
     async send(request, abortSignal) {
-      const command = new ConverseCommand(converseRequest(request, facts, cacheTtl));
-      return converseReply(await client.send(command, { abortSignal }));
+      const command = new ConverseStreamCommand(converseRequest(request, facts, cacheTtl));
+      const { stream = [] } = await client.send(command, { abortSignal });
+      return converseReply(reportingStart(stream, request.onStart)).catch((cause) => {
+        throw bedrockStreamError(cause);
+      });
     },
     explain: (error) => bedrockError(error, facts.id),
   };

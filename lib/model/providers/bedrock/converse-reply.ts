@@ -1,20 +1,21 @@
 import * as z from 'zod';
 import { tokenCountSchema } from '../../../domain/usage.ts';
-import type { ReplyBlock, StopReason } from '../../model.ts';
+import type { StopReason } from '../../model.ts';
+import { missingStopError } from '../failures.ts';
 import type { ProviderReply } from '../provider.ts';
+import { parseToolCalls, type StreamedBlock } from '../streaming.ts';
 
-const blockSchema = z.object({
+const startSchema = z.object({ toolUse: z.object({ toolUseId: z.string(), name: z.string() }).optional() });
+
+const deltaSchema = z.object({
   text: z.string().optional(),
-  toolUse: z.object({ toolUseId: z.string(), name: z.string(), input: z.unknown().optional() }).optional(),
+  toolUse: z.object({ input: z.string().default('') }).optional(),
   reasoningContent: z
-    .union([
-      z.object({ reasoningText: z.object({ text: z.string().default(''), signature: z.string().optional() }) }),
-      z.object({
-        redactedContent: z.instanceof(Uint8Array).transform((bytes) => Buffer.from(bytes).toString('base64')),
-      }),
-    ])
+    .object({ text: z.string(), signature: z.string(), redactedContent: z.instanceof(Uint8Array) })
+    .partial()
     .optional(),
 });
+type Delta = z.infer<typeof deltaSchema>;
 
 const usageSchema = z.object({
   inputTokens: tokenCountSchema,
@@ -23,11 +24,20 @@ const usageSchema = z.object({
   cacheWriteInputTokens: tokenCountSchema.default(0),
 });
 
-const responseSchema = z.object({
-  output: z.object({ message: z.object({ content: z.array(blockSchema).default([]) }).optional() }).optional(),
-  stopReason: z.string(),
-  usage: usageSchema.optional().catch(undefined),
-});
+const eventSchema = z
+  .object({
+    contentBlockStart: z.object({ contentBlockIndex: z.int(), start: startSchema.optional() }),
+    contentBlockDelta: z.object({ contentBlockIndex: z.int(), delta: deltaSchema }),
+    messageStop: z.object({ stopReason: z.string() }),
+    metadata: z.object({ usage: usageSchema.optional().catch(undefined) }),
+  })
+  .partial();
+
+/** The events of one content block. Only a tool call has a start event. */
+interface BlockEvents {
+  start?: z.infer<typeof startSchema>;
+  deltas: Delta[];
+}
 
 const stopReasons = new Map<string, StopReason>([
   ['end_turn', 'end'],
@@ -41,11 +51,29 @@ const stopReasons = new Map<string, StopReason>([
   ['malformed_tool_use', 'malformed'],
 ]);
 
-export function converseReply(response: unknown): ProviderReply {
-  const { output, stopReason, usage } = responseSchema.parse(response);
+/** Reads a ConverseStream to its end: the usage comes after the stop event. */
+export async function converseReply(events: AsyncIterable<unknown>): Promise<ProviderReply> {
+  const blocks = new Map<number, BlockEvents>();
+  let stopReason: string | undefined;
+  let usage: z.infer<typeof usageSchema> | undefined;
+
+  function blockAt(index: number): BlockEvents {
+    const block = blocks.get(index) ?? { deltas: [] };
+    blocks.set(index, block);
+    return block;
+  }
+
+  for await (const event of events) {
+    const { contentBlockStart, contentBlockDelta, messageStop, metadata } = eventSchema.parse(event);
+    if (contentBlockStart) blockAt(contentBlockStart.contentBlockIndex).start = contentBlockStart.start;
+    if (contentBlockDelta) blockAt(contentBlockDelta.contentBlockIndex).deltas.push(contentBlockDelta.delta);
+    if (messageStop) stopReason = messageStop.stopReason;
+    if (metadata) usage = metadata.usage;
+  }
+  if (stopReason === undefined) throw missingStopError('Bedrock');
+
   return {
-    content: (output?.message?.content ?? []).flatMap(replyBlocks),
-    stop: stopReasons.get(stopReason) ?? 'unknown',
+    ...parseToolCalls([...blocks.values()].flatMap(joinBlock), stopReasons.get(stopReason) ?? 'unknown'),
     providerStop: stopReason,
     tokens: usage && {
       inputTokens: usage.inputTokens,
@@ -56,9 +84,20 @@ export function converseReply(response: unknown): ProviderReply {
   };
 }
 
-function replyBlocks({ text, toolUse, reasoningContent }: z.infer<typeof blockSchema>): ReplyBlock[] {
-  if (text !== undefined) return [{ type: 'text', text }];
-  if (toolUse) return [{ type: 'tool_call', id: toolUse.toolUseId, name: toolUse.name, input: toolUse.input ?? {} }];
-  if (reasoningContent) return [{ type: 'reasoning', payload: reasoningContent }];
-  return [];
+function joinBlock({ start, deltas }: BlockEvents): StreamedBlock[] {
+  const text: StreamedBlock = { type: 'text', text: deltas.map((delta) => delta.text ?? '').join('') };
+  if (start?.toolUse) {
+    const json = deltas.map((delta) => delta.toolUse?.input ?? '').join('');
+    return [text, { type: 'streamed_call', id: start.toolUse.toolUseId, name: start.toolUse.name, json }];
+  }
+  const reasoning = deltas.flatMap((delta) => delta.reasoningContent ?? []);
+  return reasoning.length > 0 ? [{ type: 'reasoning', payload: joinReasoning(reasoning) }, text] : [text];
+}
+
+function joinReasoning(parts: NonNullable<Delta['reasoningContent']>[]): object {
+  const redacted = parts.flatMap((part) => (part.redactedContent ? [part.redactedContent] : []));
+  if (redacted.length > 0) return { redactedContent: Buffer.concat(redacted).toString('base64') };
+  const text = parts.map((part) => part.text ?? '').join('');
+  const signature = parts.map((part) => part.signature ?? '').join('');
+  return { reasoningText: signature ? { text, signature } : { text } };
 }

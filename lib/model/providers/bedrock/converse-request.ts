@@ -1,4 +1,4 @@
-import type { ContentBlock, ConverseCommandInput, ToolUseBlock } from '@aws-sdk/client-bedrock-runtime';
+import type { ContentBlock, ConverseStreamCommandInput, ToolUseBlock } from '@aws-sdk/client-bedrock-runtime';
 import * as z from 'zod';
 import type { CacheTtl } from '../../../config/operator/model-settings.ts';
 import type { ModelFacts } from '../../catalogue/catalogue.ts';
@@ -13,7 +13,11 @@ const reasoningPayloadSchema = z.union([
 /** Some other models refuse a tool result that has a status. An application profile is taken for Claude. */
 const takesResultStatus = /claude|amazon\.nova|application-inference-profile/;
 
-export function converseRequest(request: ModelRequest, facts: ModelFacts, cacheTtl: CacheTtl): ConverseCommandInput {
+export function converseRequest(
+  request: ModelRequest,
+  facts: ModelFacts,
+  cacheTtl: CacheTtl,
+): ConverseStreamCommandInput {
   const cachePoint = { cachePoint: { type: 'default', ttl: cacheTtl === '1h' ? cacheTtl : undefined } } as const;
   const system = request.system.map((block) => (block.type === 'text' ? { text: block.text } : cachePoint));
   const tools = request.tools.map(({ name, description, inputSchema }) => ({

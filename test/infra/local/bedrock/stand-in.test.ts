@@ -1,4 +1,5 @@
-import { BedrockRuntimeClient, ConverseCommand } from '@aws-sdk/client-bedrock-runtime';
+import { Readable } from 'node:stream';
+import { BedrockRuntimeClient, ConverseStreamCommand } from '@aws-sdk/client-bedrock-runtime';
 import { afterEach, beforeEach, describe, expect, it, vi } from 'vitest';
 import { startBedrockStandIn } from '../../../../infra/local/bedrock/stand-in.ts';
 
@@ -21,10 +22,17 @@ beforeEach(async () => {
 });
 afterEach(() => bedrock.close());
 
-function converse(input = {}) {
+async function openStream(input = {}) {
   const client = new BedrockRuntimeClient({ endpoint: bedrock.url, maxAttempts: 1 });
   const modelId = 'global.anthropic.claude-sonnet-5-5';
-  return client.send(new ConverseCommand({ modelId, messages: [user(hello)], ...input }));
+  return (await client.send(new ConverseStreamCommand({ modelId, messages: [user(hello)], ...input }))).stream;
+}
+
+async function converse(input = {}) {
+  const events = await Readable.from(await openStream(input)).toArray();
+  const { messageStop, metadata } = Object.assign({}, ...events);
+  const deltas = events.flatMap((event) => event.contentBlockDelta?.delta ?? []);
+  return { events, deltas, stopReason: messageStop?.stopReason, usage: metadata?.usage };
 }
 
 async function cacheUse(input) {
@@ -33,9 +41,13 @@ async function cacheUse(input) {
 }
 
 it('answers with a clean review, and records the call', async () => {
-  const { output, stopReason, usage } = await converse();
+  const { events, deltas, stopReason, usage } = await converse();
 
-  expect(output.message.content).toMatchObject([{ toolUse: { name: 'report_findings', input: { findings: [] } } }]);
+  expect(events.flatMap(Object.keys).join(' ')).toMatch(
+    /^messageStart contentBlockStart (contentBlockDelta ){2,}contentBlockStop messageStop metadata$/,
+  );
+  expect(events[1].contentBlockStart.start.toolUse.name).toBe('report_findings');
+  expect(JSON.parse(deltas.map((delta) => delta.toolUse.input).join(''))).toMatchObject({ findings: [] });
   expect(stopReason).toBe('tool_use');
   expect(bedrock.calls).toMatchObject([{ request: { messages: [user(hello)] }, usage }]);
 });
@@ -45,6 +57,17 @@ it('answers a priming call itself', async () => {
 
   expect(await converse({ inferenceConfig: { maxTokens: 1 } })).toMatchObject({ stopReason: 'max_tokens' });
   expect(bedrock.answer).not.toHaveBeenCalled();
+});
+
+it('can fail after its 200, or end without its stop event, and bills both', async () => {
+  bedrock.answer = () => ({ content: [hello], cutOff: 'error' });
+  await expect(converse()).rejects.toMatchObject({ name: 'ModelStreamErrorException' });
+
+  bedrock.answer = () => ({ content: [hello], cutOff: 'end' });
+  const { deltas, stopReason } = await converse();
+
+  expect([deltas.map((delta) => delta.text).join(''), stopReason]).toEqual(['Hello', undefined]);
+  expect(bedrock.calls.map(({ usage }) => usage.outputTokens)).toEqual([2, 2]);
 });
 
 it('closes while a call hangs', async () => {
@@ -88,7 +111,8 @@ it.each([
 
 it('takes reasoning back only as it was, from its model and after its history', async () => {
   bedrock.answer = () => ({ content: [{ reasoningContent: { reasoningText: { text: 'Hm.' } } }, hello] });
-  const { reasoningText } = (await converse()).output.message.content[0].reasoningContent;
+  const { signature } = (await converse()).deltas.findLast((delta) => delta.reasoningContent).reasoningContent;
+  const reasoningText = { text: 'Hm.', signature };
   function replay(changes, first = user(hello)) {
     const block = { reasoningContent: { reasoningText: { ...reasoningText, ...changes } } };
     return { messages: [first, assistant(block, hello), user(hello)] };
@@ -152,6 +176,14 @@ describe('the prompt cache', () => {
     const uses = await Promise.all([cacheUse(prompt), cacheUse(prompt)]);
 
     expect(uses.map((use) => use.written)).toEqual([1000, 1000]);
+  });
+
+  it('can be read from the first event, while the answer is still on its way', async () => {
+    bedrock.answer = () => ({ content: [hello], afterStart: new Promise(() => {}) });
+    await openStream(prompt);
+    bedrock.answer = () => ({ content: [hello], afterStart: 1 });
+
+    expect(await cacheUse(prompt)).toEqual({ read: 1000, written: 0 });
   });
 
   it('stores nothing for a failed call', async () => {

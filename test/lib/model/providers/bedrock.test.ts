@@ -3,10 +3,12 @@ import { connect as connectHttp2 } from 'node:http2';
 import { promisify } from 'node:util';
 import { afterEach, beforeEach, expect, it, onTestFinished, vi } from 'vitest';
 import { toolUse } from '../../../../infra/local/bedrock/answers.ts';
+import { exceptionFrame } from '../../../../infra/local/bedrock/event-stream.ts';
 import { startBedrockStandIn } from '../../../../infra/local/bedrock/stand-in.ts';
 import { knownModels } from '../../../../lib/model/catalogue/known-models.ts';
 import { createModel } from '../../../../lib/model/create-model.ts';
-import { modelChoice, modelRequest, providerEnv } from '../../../support/model-providers.ts';
+import { converse } from '../../../support/model-protocols.ts';
+import { connectProvider, modelChoice, modelRequest, providerEnv } from '../../../support/model-providers.ts';
 
 let bedrock: Awaited<ReturnType<typeof startBedrockStandIn>>;
 beforeEach(async () => {
@@ -140,6 +142,37 @@ it.each([
 
   await expect((await connect()).complete(modelRequest())).rejects.toMatchObject({ failure, maybeBilled });
   expect(bedrock.calls).toHaveLength(1);
+});
+
+it('waits for a Marketplace subscription for as long as Bedrock asks', async () => {
+  const message =
+    'Your AWS Marketplace subscription for this model is still being processed. Try again after 2 minutes.';
+  bedrock.answer = () => ({ error: { status: 403, type: 'AccessDeniedException', message } });
+
+  const error = await (await connect()).complete(modelRequest()).catch((thrown) => thrown);
+
+  expect(error).toMatchObject({ retryable: true, maybeBilled: false, retryAfterMs: 120_000 });
+  expect(error.message).toContain('aws-marketplace:Subscribe');
+});
+
+it.each([
+  ['throttlingException', 'Too many tokens, please wait.', 'throttled'],
+  ['modelStreamErrorException', 'The model failed.', 'unavailable'],
+  ['internalServerException', 'We failed.', 'unavailable'],
+  ['serviceUnavailableException', 'Try later.', 'unavailable'],
+  ['validationException', 'The output was invalid.', 'unavailable'],
+  ['validationException', 'Input is too long for requested model.', 'context_overflow'],
+])('takes a %s event, "%s", as %s, also as the first event', async (type, message, failure) => {
+  const { model, server } = await connectProvider('bedrock');
+  const { headers, events } = converse.answer({ text: 'Fine.', cutOff: 'end' });
+
+  for (const before of [events, []]) {
+    server.answers = [{ headers, events: [...before, exceptionFrame(type, message)] }];
+    const error = await model.complete(modelRequest()).catch((thrown) => thrown);
+
+    expect(error).toMatchObject({ failure, maybeBilled: true });
+    expect(error.message.toLowerCase()).toBe(`The answer from Bedrock was cut off: ${type}: ${message}`.toLowerCase());
+  }
 });
 
 it('names the profile prefix that a bare id lacks', async () => {

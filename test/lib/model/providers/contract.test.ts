@@ -112,6 +112,86 @@ describe.each(providerNames.filter((name) => name !== 'rules'))('%s', (provider)
     expect(await model.complete(modelRequest())).toMatchObject({ stop });
   });
 
+  it('reports the start of an answer before its end has come, and once', async () => {
+    let start: () => void;
+    const afterStart = new Promise((resolve) => (start = resolve));
+    const { model } = await answering({ ...protocol.answer({ text: 'Fine.' }), afterStart });
+    const onStart = vi.fn(() => start());
+
+    expect(await model.complete(modelRequest({ onStart }))).toMatchObject({ stop: 'end' });
+    expect(onStart).toHaveBeenCalledOnce();
+  });
+
+  it('reports no start for a call that is refused', async () => {
+    const { model } = await answering(protocol.failure(429, 'Wait.'));
+    const onStart = vi.fn();
+
+    await expect(model.complete(modelRequest({ onStart }))).rejects.toThrow('Wait.');
+    expect(onStart).not.toHaveBeenCalled();
+  });
+
+  it.each([
+    ['error', /was cut off: .*Too busy\./],
+    ['end', /was cut off: the stream ended without its stop event/],
+  ])('takes a whole call that is followed by an %s, and no stop event, as cut off', async (cutOff, cause) => {
+    const { model } = await answering(protocol.answer({ call, stop: 'tool_use', cutOff }));
+
+    const error = await model.complete(modelRequest()).catch((thrown) => thrown);
+
+    expect(error).toBeInstanceOf(ModelError);
+    expect(error).toMatchObject({ retryable: true, maybeBilled: true, message: expect.stringMatching(cause) });
+  });
+
+  it('takes a connection that breaks in mid-answer as cut off', async () => {
+    let onStart: () => void;
+    const afterStart = new Promise((resolve) => (onStart = () => resolve('drop')));
+    const { model } = await answering({ ...protocol.answer({ text: 'Fine.' }), afterStart });
+
+    const error = await model.complete(modelRequest({ onStart })).catch((thrown) => thrown);
+
+    expect(error).toMatchObject({ failure: 'unavailable', maybeBilled: true });
+    expect(error.message).toContain('was cut off');
+  });
+
+  it('stops at the signal in mid-answer', async () => {
+    const { model } = await answering({ ...protocol.answer({ text: 'Fine.' }), afterStart: new Promise(() => {}) });
+    const deadline = new AbortController();
+
+    const pending = model.complete(modelRequest({ signal: deadline.signal, onStart: () => deadline.abort() }));
+
+    await expect(pending).rejects.toMatchObject({ failure: 'aborted', maybeBilled: true });
+  });
+
+  it('salvages tool input that the output limit cut short, and counts its usage', async () => {
+    const rawInput = '{"findings":[{"title":"One"},{"title":"Tw';
+    const { model } = await answering(protocol.answer({ call, rawInput, stop: 'max_tokens' }));
+
+    expect(await model.complete(modelRequest())).toMatchObject({
+      stop: 'max_tokens',
+      content: [{ type: 'tool_call', name: call.name, input: { findings: [{ title: 'One' }, { title: 'Tw' }] } }],
+      usage: counted,
+    });
+  });
+
+  it.each(['{"findings":[', '[]', '{"a":1}{"a":2}'])(
+    'takes the input %s with a normal stop as malformed',
+    async (rawInput) => {
+      const { model } = await answering(protocol.answer({ call, rawInput, stop: 'tool_use' }));
+
+      const reply = await model.complete(modelRequest());
+
+      expect(reply).toMatchObject({ stop: 'malformed', content: [{ type: 'text', text: rawInput }], usage: counted });
+    },
+  );
+
+  it('takes a call that streams no input as one without arguments', async () => {
+    const { model } = await answering(protocol.answer({ call, rawInput: '', stop: 'tool_use' }));
+
+    const { stop, content } = await model.complete(modelRequest());
+
+    expect([stop, content]).toEqual(['tool_use', [{ type: 'tool_call', ...call, input: {} }]]);
+  });
+
   it('charges the worst case for an answer without usage', async () => {
     const { model } = await answering(protocol.answer({ text: 'Fine.', uncounted: true }));
     const request = modelRequest({ tools: [] });

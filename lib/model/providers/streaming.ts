@@ -1,0 +1,54 @@
+import * as z from 'zod';
+import { LenientJson } from '../lenient-json.ts';
+import type { ModelReply, ReplyBlock, StopReason } from '../model.ts';
+
+const inputSchema = z.record(z.string(), z.unknown());
+
+/** A tool call as it is streamed: its input is text until the answer has ended. */
+export interface StreamedCall {
+  type: 'streamed_call';
+  id: string;
+  name: string;
+  json: string;
+}
+
+export type StreamedBlock = ReplyBlock | StreamedCall;
+
+/** Passes the events on, and reports the first. */
+export async function* reportingStart<Event>(
+  events: AsyncIterable<Event> | Iterable<Event>,
+  onStart: (() => void) | undefined,
+): AsyncGenerator<Event> {
+  let hasStarted = false;
+  for await (const event of events) {
+    if (!hasStarted) onStart?.();
+    hasStarted = true;
+    yield event;
+  }
+}
+
+/**
+ * Parses the input of each call. Input is repaired only where the stop says that it was cut off: elsewhere, repair
+ * could turn half a list into a clean review. Input that cannot be read stays text.
+ */
+export function parseToolCalls(blocks: StreamedBlock[], stop: StopReason): Pick<ModelReply, 'content' | 'stop'> {
+  const json = stop === 'max_tokens' || stop === 'context_overflow' ? new LenientJson() : { parse: parseStrictly };
+  let isMalformed = false;
+  const content = blocks.map((block): ReplyBlock => {
+    if (block.type !== 'streamed_call') return block;
+    // A call without arguments streams no input at all.
+    const input = inputSchema.safeParse(json.parse(block.json.trim() || '{}')).data;
+    if (input) return { type: 'tool_call', id: block.id, name: block.name, input };
+    isMalformed = true;
+    return { type: 'text', text: block.json };
+  });
+  return { content, stop: isMalformed && (stop === 'end' || stop === 'tool_use') ? 'malformed' : stop };
+}
+
+function parseStrictly(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
