@@ -11,6 +11,7 @@ import type { OperatorSettings } from '../../lib/config/operator/operator-settin
 import { InputError } from '../../lib/domain/errors.ts';
 import { counted, dollars } from '../../lib/domain/quantities.ts';
 import { harmlessLine } from '../terminal/harmless.ts';
+import { readCloneFlags } from './cases/clone-flags.ts';
 import { chooseJudge } from './choose-judge.ts';
 import type { RunFlags } from './sweep-flags.ts';
 
@@ -24,13 +25,14 @@ export async function prepareSweep(
   env: NodeJS.ProcessEnv,
 ): Promise<{ planned: PlannedSweep; open: OpenCase }> {
   const variants = resolveVariants(await wishesOf(flags), settings);
+  const clones = readCloneFlags(flags);
   const cases = await loadCases(location ?? shippedCasesFolder());
   const [first] = cases;
   if (first && 'problem' in first && cases.every((entry) => 'problem' in entry)) throw new InputError(first.problem);
 
   const folders = new Map(cases.flatMap((entry) => ('folder' in entry ? [[entry.id, entry.folder]] : [])));
   const github = { apiUrl: settings.githubApiUrl, token: env.GITHUB_TOKEN || undefined };
-  const open: OpenCase = (evalCase) => openCase(evalCase, folders.get(evalCase.id) ?? '.', github);
+  const open: OpenCase = (evalCase) => openCase(evalCase, folders.get(evalCase.id) ?? '.', github, clones);
   const request = { cases, variants, repeats: flags.repeats, judge: chooseJudge(flags, variants, settings) };
   return { planned: await planSweep(request, open, settings), open };
 }

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { Report } from '../../eval/report/build-report.ts';
 import { documentMarkdown } from '../../eval/report/markdown.ts';
-import { headline, reportDocument } from '../../eval/report/report-document.ts';
+import { reportDocument, summary } from '../../eval/report/report-document.ts';
 import { figuresJson, reportKeys } from '../../eval/sweep/report-sweep.ts';
 import { type ExitCode, exitCode } from '../exit-code.ts';
 import type { Shell } from '../shell.ts';
@@ -10,7 +10,7 @@ import { sectionsText } from './document-text.ts';
 import type { OutputFormat } from './sweep-flags.ts';
 
 export function showReport(report: Report, folder: string, format: OutputFormat, { stdout, stderr }: Shell): ExitCode {
-  if (format === 'text') stdout.write(sectionsText([headline(report)], stdout));
+  if (format === 'text') stdout.write(sectionsText(summary(report), stdout));
   else stdout.write(harmless(format === 'json' ? figuresJson(report) : documentMarkdown(reportDocument(report))));
   stderr.write(`\nFull report: ${harmlessLine(join(folder, reportKeys.html))} (also .md and .json)\n`);
 

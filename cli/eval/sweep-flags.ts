@@ -4,6 +4,7 @@ import { providerNames } from '../../lib/config/provider-name.ts';
 import { dollarsSchema, filledTextSchema, numberWhere, oneOf, wholeNumber } from '../../lib/config/typed-values.ts';
 import type { FlagsOf } from '../flags/read-flags.ts';
 import { formatFlag, stackFlag, switchFlag, textFlag } from '../flags/shared-flags.ts';
+import { cloneFlags } from './cases/case-flags.ts';
 
 const format = formatFlag('markdown');
 export type OutputFormat = z.infer<typeof format>;
@@ -23,6 +24,7 @@ export type SweepFlags = FlagsOf<typeof sweepFlags>;
 
 export const runFlags = {
   ...sweepFlags,
+  ...cloneFlags,
   provider: listOf(traitSchemas.provider),
   model: listOf(traitSchemas.model),
   mode: listOf(traitSchemas.mode),

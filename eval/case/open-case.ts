@@ -8,7 +8,7 @@ import { InputError } from '../../lib/domain/errors.ts';
 import { openBranchSource } from '../../lib/jobs/local-source.ts';
 import type { ReviewSource } from '../../lib/jobs/review-change.ts';
 import type { CaseCode, EvalCase } from './case-format.ts';
-
+import { type Clones, findClone } from './clones.ts';
 import { openTreeSource } from './tree-source.ts';
 
 export interface GitHubAccess {
@@ -21,8 +21,9 @@ export async function openCase(
   { code, title, description }: Pick<EvalCase, 'code' | 'title' | 'description'>,
   folder: string,
   github: GitHubAccess,
+  clones?: Clones,
 ): Promise<ReviewSource> {
-  const source = await openCode(code, folder, github);
+  const source = await openCode(code, folder, github, clones);
   const { files } = source.change;
   if (files.length > 0) return { ...source, change: { title, description, files } };
 
@@ -30,7 +31,7 @@ export async function openCase(
   throw new InputError('The case changes no file.');
 }
 
-async function openCode(code: CaseCode, folder: string, github: GitHubAccess): Promise<ReviewSource> {
+async function openCode(code: CaseCode, folder: string, github: GitHubAccess, clones?: Clones): Promise<ReviewSource> {
   const { diff, tree, repository, clone, base = '', head = '' } = code;
   if (diff) {
     const files = parseDiff(await readSmallFile(join(folder, diff), diffLimits.bytes, diff));
@@ -42,6 +43,8 @@ async function openCode(code: CaseCode, folder: string, github: GitHubAccess): P
     return openTreeSource(join(folder, tree), files);
   }
 
+  const given = clones && repository && (await findClone(clones, { repository, base, head }));
+  if (given) return openBranchSource(given, { base, head });
   if (clone && existsSync(resolve(folder, clone))) return openBranchSource(resolve(folder, clone), { base, head });
   if (!repository)
     throw new InputError(`The clone ${clone} does not exist, and the case names no repository on GitHub.`);

@@ -3,10 +3,13 @@ import { InputError } from '../../lib/domain/errors.ts';
 import { type CaseComment, labelsOf } from '../case/case-format.ts';
 import { isNear } from '../match/offline.ts';
 import { maximumMatching } from '../match/pairing.ts';
+import { gist, type Mention } from '../report/mention.ts';
 import { bootstrap, type Estimate } from '../score/bootstrap.ts';
-import { type Counts, mean, type Rates, ratesOf, sum, sumCounts } from '../score/metrics.ts';
+import { type Counts, mean, median, type Rates, ratesOf, sum, sumCounts } from '../score/metrics.ts';
 import { type CellFigures, readCell } from '../score/read-cell.ts';
-import { hasReview, scoresOf } from '../score/variant-figures.ts';
+import type { CellScore } from '../score/score-cell.ts';
+import { curveThresholds } from '../score/tiers.ts';
+import { type CurvePoint, findingsAndNotes, hasReview, scoresOf } from '../score/variant-figures.ts';
 import type { Remark } from '../sweep/cell-result.ts';
 import { cellsOf, type Plan, readCase } from '../sweep/plan.ts';
 import { digestOf, type SweepStore } from '../sweep/store.ts';
@@ -26,23 +29,30 @@ export interface Paired {
   difference: Estimate;
 }
 
-export interface Mention {
-  case: string;
-  path?: string | undefined;
-  line?: number | undefined;
-  text: string;
+/** The figures for one way of counting. `caught` is in labels, of those in `Comparison.labels`. */
+export interface Tier {
+  caught: Paired;
+  findingsPerReview: Paired;
+  findingsPerCleanCase: Paired;
+  quality: Rates<Paired> | null;
 }
+
+type SidePoint = Pick<CurvePoint, 'matchedLabels' | 'findingsPerReview' | 'findingsPerCleanCase'>;
 
 /** `a` and `b` are the shares of repeats that found the label. */
 export type LabelChange = Mention & { a: number; b: number };
 
-export interface Comparison {
+export interface Comparison extends Tier {
   schemaVersion: 1;
   a: string;
   b: string;
   /** Reviewed on both sides, and of those, scored against the same labels. */
   cases: { reviewed: number; scored: number };
-  quality: Rates<Paired> | null;
+  labels: number;
+  medianCostUsd: Paired;
+  /** With every note counted as a finding. */
+  withNotes: Tier;
+  curve: { minConfidence: number; a: SidePoint; b: SidePoint }[];
   perReview: Record<'findings' | 'score' | 'costUsd', Paired>;
   won: LabelChange[];
   lost: LabelChange[];
@@ -65,8 +75,10 @@ interface Pair {
   b: Reading;
 }
 
+/** The pairs that each kind of figure is taken over. */
+type PairSets = Record<'reviewed' | 'scored' | 'clean', Pair[]>;
+
 const parallelCases = 8;
-const maxTextLength = 200;
 
 export async function compareSides(a: Side, b: Side): Promise<Comparison> {
   const inB = new Map(b.plan.cases.map((each, index) => [each.id, { ...each, index }]));
@@ -85,6 +97,12 @@ export async function compareSides(a: Side, b: Side): Promise<Comparison> {
   const reviewed = pairs.filter((pair) => pair.a.cells.some(hasReview) && pair.b.cells.some(hasReview));
   const alike = reviewed.filter((pair) => labelsDigest(pair.a) === labelsDigest(pair.b));
   const scored = alike.filter((pair) => scoresOf(pair.a.cells).length > 0 && scoresOf(pair.b.cells).length > 0);
+  const sets = { reviewed, scored, clean: alike.filter((pair) => pair.a.labels?.length === 0) };
+  const alone = tierOf(
+    sets,
+    (score) => score.counts,
+    (cell) => cell.findings,
+  );
   const changes = scored.flatMap(labelChanges);
   const overlaps = reviewed.map(overlapOf);
   const attempted = pairs.filter((pair) => pair.a.cells.some(({ state }) => state !== 'absent'));
@@ -97,11 +115,19 @@ export async function compareSides(a: Side, b: Side): Promise<Comparison> {
     a: a.name,
     b: b.name,
     cases: { reviewed: reviewed.length, scored: scored.length },
-    quality: scored.length > 0 ? pairedQuality(scored) : null,
+    labels: sum(scored.map((pair) => pair.a.labels?.length ?? 0)),
+    ...alone,
+    medianCostUsd: paired(reviewed, (cell) => cell.usage?.costUsd, median),
+    withNotes: tierOf(sets, (score) => score.withNotes, findingsAndNotes),
+    curve: curveThresholds.map((minConfidence, index) => ({
+      minConfidence,
+      a: pointOf(sets, 'a', index),
+      b: pointOf(sets, 'b', index),
+    })),
     perReview: {
-      findings: pairedMean(reviewed, (cell) => cell.findings),
-      score: pairedMean(reviewed, (cell) => cell.reviewScore),
-      costUsd: pairedMean(reviewed, (cell) => cell.usage?.costUsd),
+      findings: alone.findingsPerReview,
+      score: paired(reviewed, (cell) => cell.reviewScore),
+      costUsd: paired(reviewed, (cell) => cell.usage?.costUsd),
     },
     won: changes.filter((change) => change.b > change.a),
     lost: changes.filter((change) => change.b < change.a),
@@ -142,17 +168,37 @@ function failedShare({ cells }: Reading): number {
   return cells.filter(({ state }) => state === 'failed' || state === 'unjudged').length / cells.length;
 }
 
-function gist(text: string): string {
-  return (text.split('\n', 1)[0] ?? '').slice(0, maxTextLength).toWellFormed();
+function tierOf(
+  { reviewed, scored, clean }: PairSets,
+  countsOf: (score: CellScore) => Counts,
+  findingsOf: (cell: CellFigures) => number,
+): Tier {
+  return {
+    caught: paired(scored, ({ score }) => score && countsOf(score).matchedLabels, total),
+    findingsPerReview: paired(reviewed, findingsOf),
+    findingsPerCleanCase: paired(clean, findingsOf),
+    quality: scored.length > 0 ? pairedQuality(scored, countsOf) : null,
+  };
 }
 
-function pairedQuality(pairs: Pair[]): Rates<Paired> {
+function pointOf({ reviewed, scored, clean }: PairSets, side: 'a' | 'b', index: number): SidePoint {
+  const values = (pairs: Pair[], pick: (cell: CellFigures) => number | undefined): number[] =>
+    pairs.flatMap((pair) => meanOf(pair[side], pick) ?? []);
+  return {
+    matchedLabels: sum(values(scored, ({ score }) => score?.curve[index]?.matchedLabels)),
+    findingsPerReview: mean(values(reviewed, ({ findingsAt }) => findingsAt[index])),
+    findingsPerCleanCase: mean(values(clean, ({ findingsAt }) => findingsAt[index])),
+  };
+}
+
+function total(values: readonly number[]): number | null {
+  return values.length > 0 ? sum(values) : null;
+}
+
+function pairedQuality(pairs: Pair[], pick: (score: CellScore) => Counts): Rates<Paired> {
   const countsOf = ({ cells }: Reading): Counts => {
     const scores = scoresOf(cells);
-    return sumCounts(
-      scores.map(({ counts }) => counts),
-      scores.length,
-    );
+    return sumCounts(scores.map(pick), scores.length);
   };
   const cases = pairs.map((pair) => ({ a: countsOf(pair.a), b: countsOf(pair.b) }));
   const ratesIn = (sample: readonly Record<'a' | 'b', Counts>[], side: 'a' | 'b'): Rates =>
@@ -162,23 +208,34 @@ function pairedQuality(pairs: Pair[]): Rates<Paired> {
     const of = (rate: keyof Rates): number | null => (a[rate] === null || b[rate] === null ? null : b[rate] - a[rate]);
     return { precision: of('precision'), recall: of('recall'), f1: of('f1') };
   });
-  const paired = (rate: keyof Rates): Paired => ({
+  const pairedRate = (rate: keyof Rates): Paired => ({
     a: ratesIn(cases, 'a')[rate],
     b: ratesIn(cases, 'b')[rate],
     difference: difference(rate),
   });
-  return { precision: paired('precision'), recall: paired('recall'), f1: paired('f1') };
+  return { precision: pairedRate('precision'), recall: pairedRate('recall'), f1: pairedRate('f1') };
 }
 
-function pairedMean(pairs: Pair[], pick: (cell: CellFigures) => number | undefined): Paired {
-  const meanOf = ({ cells }: Reading): number | null =>
-    mean(cells.filter(hasReview).flatMap((cell) => pick(cell) ?? []));
+/** Over the repeats of one case. */
+function meanOf({ cells }: Reading, pick: (cell: CellFigures) => number | undefined): number | null {
+  return mean(cells.filter(hasReview).flatMap((cell) => pick(cell) ?? []));
+}
+
+/** `pool` makes one figure of the cases' own. */
+function paired(
+  pairs: Pair[],
+  pick: (cell: CellFigures) => number | undefined,
+  pool: (values: readonly number[]) => number | null = mean,
+): Paired {
   const cases = pairs.flatMap((pair) => {
-    const [a, b] = [meanOf(pair.a), meanOf(pair.b)];
+    const [a, b] = [meanOf(pair.a, pick), meanOf(pair.b, pick)];
     return a === null || b === null ? [] : [{ a, b }];
   });
-  const estimate = bootstrap(cases, (sample) => ({ difference: mean(sample.map(({ a, b }) => b - a)) }));
-  return { a: mean(cases.map(({ a }) => a)), b: mean(cases.map(({ b }) => b)), difference: estimate('difference') };
+  const estimate = bootstrap(cases, (sample) => {
+    const [a, b] = [pool(sample.map((each) => each.a)), pool(sample.map((each) => each.b))];
+    return { a, b, difference: a === null || b === null ? null : b - a };
+  });
+  return { a: estimate('a').value, b: estimate('b').value, difference: estimate('difference') };
 }
 
 function labelChanges({ id, a, b }: Pair): LabelChange[] {

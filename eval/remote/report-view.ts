@@ -15,10 +15,14 @@ export function writeReportView(bucket: EvalBucket, sweep: string, report: Repor
     precision,
     recall,
     f1,
+    findingsPerReview: perReview.findings.mean,
     meanCostUsd: perReview.costUsd.mean,
     curve,
   }));
-  const stored = storedSchema.parse({ version: 1, view: { variants, sections: reportDocument(report).sections } });
+  const stored = storedSchema.parse({
+    version: 1,
+    view: { variants, sections: reportDocument(report, { quotesLabels: false }).sections },
+  });
   return writeStored(bucket, keyOf(sweep), stored);
 }
 

@@ -2,6 +2,7 @@ import pLimit from 'p-limit';
 import { labelsOf } from '../case/case-format.ts';
 import { mean } from '../score/metrics.ts';
 import { readCell } from '../score/read-cell.ts';
+import type { LossStage } from '../score/score-cell.ts';
 import {
   type CaseFigures,
   hasReview,
@@ -12,6 +13,7 @@ import {
 import { cellsOf, type JudgeChoice, type Plan, readCase } from '../sweep/plan.ts';
 import type { SweepStore } from '../sweep/store.ts';
 import type { Variant } from '../sweep/variant.ts';
+import { gist, type Mention } from './mention.ts';
 
 export interface CaseRow {
   id: string;
@@ -29,6 +31,15 @@ interface Problem {
   reason: string;
 }
 
+/** A label that a variant did not catch. */
+export interface Miss extends Mention {
+  variant: string;
+  /** Its position in the case, from 1. */
+  label: number;
+  /** One for each repeat that missed it. */
+  lostAt: LossStage[];
+}
+
 /** Also `report.json`. Rates run from 0 to 1. */
 export interface Report {
   schemaVersion: 1;
@@ -41,12 +52,13 @@ export interface Report {
   warnings: string[];
   variants: (Variant & VariantFigures)[];
   cases: CaseRow[];
+  misses: Miss[];
   problems: Problem[];
 }
 
 interface ReadCase {
   id: string;
-  labels: number | undefined;
+  labels: Mention[] | undefined;
   labelledBy: string | undefined;
   labelsWithoutKeywords: number;
   byVariant: CaseFigures[];
@@ -76,6 +88,7 @@ export async function buildReport(store: SweepStore, plan: Plan): Promise<Report
     warnings: [...judgeWarnings(plan), ...offlineWarnings(plan, cases)],
     variants,
     cases: cases.map(rowOf),
+    misses: plan.variants.flatMap(({ name }, index) => cases.flatMap((each) => missesOf(each, name, index))),
     problems: cases.flatMap((each) => problemsOf(each, plan)),
   };
 }
@@ -113,7 +126,7 @@ function readCases(store: SweepStore, plan: Plan): Promise<ReadCase[]> {
     }));
     return {
       id: planned.id,
-      labels: labels?.length,
+      labels: labels?.map(({ path, line, text }) => ({ case: planned.id, path, line, text: gist(text) })),
       labelledBy: labels && (evalCase?.labelled_by ?? 'not stated'),
       labelsWithoutKeywords: labels?.filter(({ keywords }) => keywords.length === 0).length ?? 0,
       byVariant: await Promise.all(byVariant),
@@ -127,7 +140,15 @@ function rowOf({ id, labels, byVariant }: ReadCase): CaseRow {
     matched: mean(scoresOf(cells).map(({ counts }) => counts.matchedLabels)),
     failed: cells.filter(({ state }) => state === 'failed').length,
   }));
-  return { id, labels: labels ?? null, variants };
+  return { id, labels: labels?.length ?? null, variants };
+}
+
+function missesOf({ labels = [], byVariant }: ReadCase, variant: string, variantIndex: number): Miss[] {
+  const losses = scoresOf(byVariant[variantIndex]?.cells ?? []).flatMap((score) => score.losses);
+  return labels.flatMap((mention, index) => {
+    const lostAt = losses.filter(({ label }) => label === index).map(({ stage }) => stage);
+    return lostAt.length > 0 ? { variant, ...mention, label: index + 1, lostAt } : [];
+  });
 }
 
 function problemsOf({ id, byVariant }: ReadCase, plan: Plan): Problem[] {

@@ -15,6 +15,11 @@ export const thousands: Format = (value) => (value === null ? none : `${(value /
 
 export const seconds: Format = (ms) => (ms === null ? none : `${(ms / 1000).toFixed(1)} s`);
 
+/** Such as "27 of 30". */
+export function caught({ matchedLabels, labels }: { matchedLabels: number; labels: number }): string {
+  return labels > 0 ? `${amount(matchedLabels)} of ${amount(labels)}` : none;
+}
+
 export function signed(format: Format): Format {
   return (value) => (value ? `${value > 0 ? '+' : '−'}${format(Math.abs(value))}` : format(value));
 }

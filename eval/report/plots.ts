@@ -1,6 +1,6 @@
 import type { Report } from './build-report.ts';
 import { escapeHtml } from './escape-html.ts';
-import { points, usd } from './figures.ts';
+import { amount, caught, points, usd } from './figures.ts';
 
 type Range = [number, number] | null;
 
@@ -25,8 +25,15 @@ const seriesColours = 6;
 const frame = { width: 460, height: 360, left: 52, right: 436, top: 18, bottom: 308 };
 const tickShares = [0, 0.25, 0.5, 0.75, 1];
 
-/** Both plots and their legend. Empty when no variant has a figure to plot. */
+/** The plots and their legend. Empty when no variant has a figure to plot. */
 export function plotsHtml({ variants }: Report): string {
+  const catches = variants.flatMap(({ name, overall, perReview: { findings }, curve }, series): Mark[] => {
+    const { recall } = overall;
+    if (recall.value === null || findings.mean === null) return [];
+    const trail = curve.map((at): [number, number] => [at.findingsPerReview ?? 0, at.recall ?? 0]);
+    const tip = `${name}: caught ${caught(overall)} with ${amount(findings.mean)} findings a PR`;
+    return [{ series, x: findings.mean, y: recall.value, xRange: null, yRange: recall.interval, trail, tip }];
+  });
   const quality = variants.flatMap(({ name, overall: { precision, recall }, curve }, series): Mark[] => {
     if (precision.value === null || recall.value === null) return [];
     const trail = curve.flatMap((at): Mark['trail'] =>
@@ -42,19 +49,25 @@ export function plotsHtml({ variants }: Report): string {
     const tip = `${name}: F1 ${points(f1.value)} at ${usd(costUsd.median)}`;
     return [{ series, x: costUsd.median, y: f1.value, xRange: null, yRange: f1.interval, trail: [], tip }];
   });
-  if (quality.length + value.length === 0) return '';
+  if (catches.length + quality.length + value.length === 0) return '';
 
   const percent = (title: string): Axis => ({ title: `${title}, %`, max: 1, tick: (share) => String(share * 100) });
   const cost: Axis = {
     title: 'Median cost a PR',
     max: roundedUp(Math.max(0.004, ...value.map(({ x }) => x))),
-    tick: (amount) => `$${Number(amount.toFixed(4))}`,
+    tick: (costUsd) => `$${Number(costUsd.toFixed(4))}`,
+  };
+  const findings: Axis = {
+    title: 'Findings a PR',
+    max: roundedUp(Math.max(1, ...catches.flatMap(({ x, trail }) => [x, ...trail.map(([atX]) => atX)]))),
+    tick: amount,
   };
   const legend = variants.map(
     ({ name }, series) => `<li class="${classOf(series)}"><b>${series + 1}</b>${escapeHtml(name)}</li>`,
   );
   return `<ul class="legend">${legend.join('')}</ul>
 <div class="plots">
+${plot('Bugs caught against findings', findings, percent('Bugs caught'), catches)}
 ${plot('Precision against recall', percent('Recall'), percent('Precision'), quality)}
 ${plot('F1 against cost', cost, percent('F1'), value)}
 </div>

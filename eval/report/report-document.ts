@@ -1,40 +1,63 @@
 import { sum } from '../score/metrics.ts';
-import type { Quality, Spread } from '../score/variant-figures.ts';
+import type { LossStage } from '../score/score-cell.ts';
+import type { CurvePoint, Quality, Spread } from '../score/variant-figures.ts';
 import type { CaseRow, Report } from './build-report.ts';
 import { type Document, type Section, tableSection } from './document.ts';
-import { amount, type Format, points, seconds, thousands, usd, withInterval } from './figures.ts';
+import { amount, caught, type Format, points, seconds, thousands, usd, withInterval } from './figures.ts';
+import { placeText } from './mention.ts';
 
 type VariantReport = Report['variants'][number];
 
-export function reportDocument(report: Report): Document {
+const lossWording: Record<LossStage, string> = {
+  noteOnly: 'Only a note',
+  belowThreshold: 'Below the threshold',
+  refuted: 'Near a refuted claim',
+  dropped: 'Near another dropped claim',
+  unread: 'File not read',
+  notFound: 'Not found',
+};
+
+/** Findings a pull request, at which variants are set side by side. */
+const findingBudgets = [0.5, 1, 1.5, 2, 3, 5];
+
+/** Without `quotesLabels` it says nothing about the code, for readers who may not see that. */
+export function reportDocument(report: Report, { quotesLabels = true }: { quotesLabels?: boolean } = {}): Document {
   const ownReviews = report.variants.filter((variant) => variant.kind === 'review');
   const scored = report.variants.filter(({ scoredCases }) => scoredCases > 0);
   const withModels = scored.filter((variant) => variant.kind === 'review' && variant.provider !== 'rules');
   return {
     title: 'Assay eval report',
     sections: [
-      headline(report),
+      ...summary(report),
       ...problems(report),
+      ...atEqualFindings(withModels),
+      ...losses(withModels),
+      ...misses(report, withModels.length > 0 ? withModels : scored, quotesLabels),
+      ...curve(withModels),
       ...noise(scored),
       ...spend(ownReviews, report),
       ...breakdown('By severity', scored, 'bySeverity'),
       ...breakdown('By category', scored, 'byCategory'),
-      ...curve(withModels),
-      ...losses(withModels),
       ...cases(report),
       ...settings(report),
     ],
   };
 }
 
-export function headline(report: Report): Section {
+/** What a terminal shows. */
+export function summary(report: Report): Section[] {
+  return [headline(report), ...quality(report)];
+}
+
+function headline(report: Report): Section {
   const { cases, repeats, judge, minConfidence, labelledBy, variants } = report;
   const labels = sum(cases.map((row) => row.labels ?? 0));
+  const quiet = cases.filter((row) => row.labels === 0).length;
   const matcher = judge ? `by the judge ${judge.model ?? judge.provider}` : 'offline, by file, line and keywords';
   const labellers = labelledBy.length > 0 ? ` Labelled by: ${labelledBy.slice(0, 5).join('; ')}.` : '';
   const notes = [
-    `Cases: ${cases.length}. Labels: ${labels}. Repeats: ${repeats}. Matched ${matcher}.${labellers}`,
-    `Figures are for the findings that ship at min_confidence ${minConfidence}, in percent, with 95% intervals over cases.`,
+    `Cases: ${cases.length}. Labels: ${labels}. Quiet changes: ${quiet}. Repeats: ${repeats}. Matched ${matcher}.${labellers}`,
+    `A bug is caught when a finding matches its label. Findings are those at min_confidence ${minConfidence}, without notes.`,
   ];
   const incomplete = variants
     .filter(({ cells }) => cells.failed + cells.unjudged > 0)
@@ -50,15 +73,36 @@ export function headline(report: Report): Section {
     .map(
       ({ name, cells }) => `${name}: ${cells.partial} of ${cells.total} reviews are partial, and scored as they stand.`,
     );
-  const rows = variants.map(({ name, scoredCases, overall, perReview, cells }) => [
+  const rows = variants.map(({ name, overall, perReview, clean, cells }) => [
     name,
-    String(scoredCases),
-    ...rates(overall),
+    caught(overall),
+    amount(perReview.findings.mean),
+    amount(clean.findingsPerCase),
     usd(perReview.costUsd.median),
     String(cells.failed + cells.unjudged),
   ]);
-  const head = ['Variant', 'Scored', 'Precision', 'Recall', 'F1', 'Median cost', 'Failed'];
+  const head = ['Variant', 'Bugs caught', 'Findings a PR', 'On quiet changes', 'Median cost', 'Failed'];
   return { notes, warnings: [...incomplete, ...partial, ...report.warnings], table: { head, rows, wordColumns: 1 } };
+}
+
+function quality({ variants }: Report): Section[] {
+  const rows = variants
+    .filter(({ scoredCases }) => scoredCases > 0)
+    .flatMap(({ name, overall, perReview, clean, withNotes }) => {
+      const row = (counted: string, figures: VariantReport['withNotes']): string[] => [
+        name,
+        counted,
+        caught(figures.overall),
+        amount(figures.findingsPerReview),
+        amount(figures.clean.findingsPerCase),
+        ...rates(figures.overall),
+      ];
+      const alone = row('findings', { overall, findingsPerReview: perReview.findings.mean, clean });
+      return perReview.notes.mean ? [alone, row('with notes', withNotes)] : [alone];
+    });
+  const head = ['Variant', 'Counting', 'Caught', 'A PR', 'Quiet', 'Precision', 'Recall', 'F1'];
+  const note = 'Rates are in percent, with 95% intervals over cases.';
+  return tableSection('Findings alone, and with notes', [note], { head, rows, wordColumns: 2 });
 }
 
 function rates({ precision, recall, f1 }: Quality): string[] {
@@ -78,20 +122,12 @@ function noise(variants: VariantReport[]): Section[] {
     'Matched',
     'Valid extras',
     'Like a rejected comment',
-    'Clean PRs',
-    'Findings a clean PR',
-    'Silent, %',
+    'Quiet changes',
+    'Of them silent, %',
   ];
   const rows = variants.map(({ name, overall, validExtras, repeatsRejected, clean }) => [
     name,
-    ...[
-      overall.findings,
-      overall.matchedFindings,
-      validExtras,
-      repeatsRejected,
-      clean.cases,
-      clean.findingsPerCase,
-    ].map(amount),
+    ...[overall.findings, overall.matchedFindings, validExtras, repeatsRejected, clean.cases].map(amount),
     points(clean.silentShare),
   ]);
   const note = 'Valid extras match no label but look right to the judge. They still count against precision.';
@@ -104,6 +140,7 @@ function spend(variants: VariantReport[], report: Report): Section[] {
   const rows = variants.map(({ name, perReview, spentUsd }) => [
     name,
     both(perReview.findings, amount),
+    both(perReview.notes, amount),
     both(perReview.costUsd, usd),
     both(perReview.tokens, thousands),
     both(perReview.cacheReadTokens, thousands),
@@ -113,7 +150,7 @@ function spend(variants: VariantReport[], report: Report): Section[] {
   const judging = report.judge
     ? ` Judging cost ${usd(sum(report.variants.map(({ spentUsd }) => spentUsd.judge)))} more.`
     : '';
-  const head = ['Variant', 'Findings', 'Cost', 'Tokens', 'Cache reads', 'Time', 'All reviews'];
+  const head = ['Variant', 'Findings', 'Notes', 'Cost', 'Tokens', 'Cache reads', 'Time', 'All reviews'];
   return tableSection('Cost and time a PR', [`Median (mean). Tokens leave cache reads out.${judging}`], {
     head,
     rows,
@@ -136,32 +173,77 @@ function breakdown(heading: string, variants: VariantReport[], by: 'bySeverity' 
   return tableSection(heading, [note], { head, rows, wordColumns: 2 });
 }
 
+function atEqualFindings(variants: VariantReport[]): Section[] {
+  if (variants.length < 2) return [];
+  const rows = variants.map(({ name, curve, overall: { labels } }) => [
+    name,
+    ...findingBudgets.map((budget) => {
+      const point = bestWithin(curve, budget);
+      return point ? `${caught({ ...point, labels })} at ${point.minConfidence.toFixed(2)}` : amount(null);
+    }),
+  ]);
+  const head = ['Variant', ...findingBudgets.map((budget) => `Up to ${budget}`)];
+  const note = 'The most bugs caught within so many findings a PR, and the min_confidence that gives it.';
+  return tableSection('At the same number of findings', [note], { head, rows, wordColumns: 1 });
+}
+
+/** Of thresholds that catch as much, the highest, which says least. */
+function bestWithin(curve: CurvePoint[], findingsPerReview: number): CurvePoint | undefined {
+  const within = curve.filter((point) => (point.findingsPerReview ?? 0) <= findingsPerReview);
+  return within.findLast(({ matchedLabels }) => matchedLabels === within[0]?.matchedLabels);
+}
+
 function curve(variants: VariantReport[]): Section[] {
-  const rows = variants.flatMap(({ name, curve }) =>
-    curve.map(({ minConfidence, findings, precision, recall, f1 }) => [
+  const rows = variants.flatMap(({ name, curve, overall: { labels } }) =>
+    curve.map((point) => [
       name,
-      minConfidence.toFixed(2),
-      amount(findings),
-      ...[precision, recall, f1].map(points),
+      point.minConfidence.toFixed(2),
+      caught({ ...point, labels }),
+      ...[point.findingsPerReview, point.findingsPerCleanCase].map(amount),
+      ...[point.precision, point.recall, point.f1].map(points),
     ]),
   );
-  const head = ['Variant', 'min_confidence', 'Findings', 'Precision', 'Recall', 'F1'];
+  const head = [
+    'Variant',
+    'min_confidence',
+    'Bugs caught',
+    'Findings a PR',
+    'On quiet changes',
+    'Precision',
+    'Recall',
+    'F1',
+  ];
   return tableSection('By confidence threshold', [], { head, rows, wordColumns: 1 });
 }
 
 function losses(variants: VariantReport[]): Section[] {
-  const rows = variants.map(({ name, missedLabels: { belowThreshold, refuted, dropped, notFound } }) => [
-    name,
-    ...[belowThreshold, refuted, dropped, notFound].map(amount),
-  ]);
-  const head = [
-    'Variant',
-    'Below the threshold',
-    'Near a refuted finding',
-    'Near another dropped finding',
-    'Not found',
-  ];
-  return tableSection('Missed labels', [], { head, rows, wordColumns: 1 });
+  const stages = (Object.keys(lossWording) as LossStage[]).filter((stage) =>
+    variants.some(({ missedLabels }) => missedLabels[stage] > 0),
+  );
+  if (stages.length === 0) return [];
+  const rows = variants.map(({ name, missedLabels }) => [name, ...stages.map((stage) => amount(missedLabels[stage]))]);
+  const head = ['Variant', ...stages.map((stage) => lossWording[stage])];
+  return tableSection('Where bugs were lost', [], { head, rows, wordColumns: 1 });
+}
+
+function misses({ misses, repeats }: Report, variants: VariantReport[], quotesLabels: boolean): Section[] {
+  const lostAtText = (lostAt: LossStage[]): string =>
+    [...new Set(lostAt)]
+      .map((stage) => {
+        const times = lostAt.filter((each) => each === stage).length;
+        return repeats > 1 ? `${lossWording[stage]} (${times} of ${repeats})` : lossWording[stage];
+      })
+      .join('; ');
+  const rows = misses
+    .filter((miss) => variants.some(({ name }) => name === miss.variant))
+    .map((miss) => [
+      miss.variant,
+      miss.case,
+      lostAtText(miss.lostAt),
+      ...(quotesLabels ? [placeText(miss), miss.text] : [String(miss.label)]),
+    ]);
+  const head = ['Variant', 'Case', 'Lost', ...(quotesLabels ? ['Place', 'Bug'] : ['Label'])];
+  return tableSection('Missed bugs', [], { head, rows, wordColumns: head.length });
 }
 
 function cases({ cases, variants }: Report): Section[] {
@@ -183,8 +265,7 @@ function settings({ variants, promptVersion }: Report): Section[] {
     const parts = [
       provider,
       model,
-      mode,
-      `passes ${passes}`,
+      mode === 'bare' ? 'one call with a bare prompt and the diff, and no threshold' : `${mode}, passes ${passes}`,
       ownGuidance,
       verifierModel && `verifier ${verifierModel}`,
       effort && `effort ${effort}`,

@@ -8,15 +8,18 @@ import type { Cell, Plan } from '../sweep/plan.ts';
 import { lostCase } from '../sweep/plan.ts';
 import type { SweepStore } from '../sweep/store.ts';
 import { type CellScore, scoreCell } from './score-cell.ts';
+import { tiersAt } from './tiers.ts';
 
 export interface CellFigures {
   /** `unjudged` has a review, but its judge failed. */
   state: 'reviewed' | 'unjudged' | 'failed' | 'absent';
   reason?: string | undefined;
   status?: ReviewStatus | undefined;
-  /** How many findings would ship. */
   findings: number;
-  /** The review's own score out of 10, for those findings. */
+  notes: number;
+  /** How many findings there would be at each of `curveThresholds`. */
+  findingsAt: number[];
+  /** The review's own score out of 10, for its findings. */
   reviewScore?: number | undefined;
   /** Absent unless the case is labelled and the review is matched. */
   score?: CellScore | undefined;
@@ -25,7 +28,7 @@ export interface CellFigures {
   judgeUsd: number;
 }
 
-/** One cell's stored files, as figures and as the remarks that would ship. */
+/** One cell's stored files, as figures and as the remarks that are findings. */
 export async function readCell(
   store: SweepStore,
   { judge, minConfidence }: Plan,
@@ -33,15 +36,16 @@ export async function readCell(
   evalCase: EvalCase | undefined,
 ): Promise<{ figures: CellFigures; shipped: Remark[] }> {
   const result = await readResult(store, cell);
-  const { outcome, remarks, review } = result;
-  const spend = { usage: review?.usage, durationMs: review?.receipt?.durationMs, judgeUsd: 0 };
+  const { outcome, remarks, review, bare } = result;
+  const spend = { usage: review?.usage, durationMs: review?.receipt?.durationMs, ...bare, judgeUsd: 0 };
   if (outcome !== 'reviewed' || !evalCase) {
     const state = outcome === 'absent' ? outcome : 'failed';
     const reason = result.reason ?? lostCase;
-    return { figures: { state, reason, findings: 0, ...spend }, shipped: [] };
+    return { figures: { state, reason, findings: 0, notes: 0, findingsAt: [], ...spend }, shipped: [] };
   }
 
-  const shipped = remarks.filter(({ shipsUpTo }) => shipsUpTo >= minConfidence);
+  const tiers = tiersAt(minConfidence);
+  const shipped = remarks.filter(tiers.findings);
   const labels = labelsOf(evalCase);
   const { pairing, failure, costUsd } = await readGrade(store, { cell, evalCase, result, judge });
   const figures: CellFigures = {
@@ -50,8 +54,10 @@ export async function readCell(
     reason: failure ?? (review && reasonOf(review)),
     status: review?.status,
     findings: shipped.length,
+    notes: remarks.filter(({ tier }) => tier === 'note').length,
+    findingsAt: tiers.curve.map((counts) => remarks.filter(counts).length),
     reviewScore: review && scoreOf(shipped.flatMap(({ severity }) => (severity ? [{ severity }] : []))),
-    score: labels && pairing && scoreCell({ remarks, labels, pairing, dropped: review?.dropped ?? [], minConfidence }),
+    score: labels && pairing && scoreCell({ remarks, labels, pairing, review, minConfidence }),
     judgeUsd: costUsd,
   };
   return { figures, shipped };

@@ -1,24 +1,25 @@
-import type { DroppedFinding } from '../../lib/domain/finding.ts';
+import type { Review } from '../../lib/domain/review.ts';
 import type { CaseComment } from '../case/case-format.ts';
 import { isNear, placeOf } from '../match/offline.ts';
 import { maximumMatching, type Pairing } from '../match/pairing.ts';
 import type { Remark } from '../sweep/cell-result.ts';
 import { type Counts, noCounts } from './metrics.ts';
+import { type Selection, tiersAt } from './tiers.ts';
 
-export const curveThresholds = [0.25, 0.3, 0.35, 0.4, 0.45, 0.5, 0.6, 0.7, 0.8, 0.9];
-
-export type LossStage = 'belowThreshold' | 'refuted' | 'dropped' | 'notFound';
+/** Where a missed label was lost. `belowThreshold` is only for sweeps from before there were notes. */
+export type LossStage = 'noteOnly' | 'belowThreshold' | 'refuted' | 'dropped' | 'unread' | 'notFound';
 
 /** It holds no text, so that a report can keep every cell's in memory. */
 export interface CellScore {
   counts: Counts;
+  withNotes: Counts;
   bySeverity: Map<string, Counts>;
   byCategory: Map<string, Counts>;
   /** One for each of `curveThresholds`. */
   curve: Counts[];
   /** Indexes of the labels that were found. */
   found: number[];
-  losses: LossStage[];
+  losses: { label: number; stage: LossStage }[];
   validExtras: number;
   repeatsRejected: number;
 }
@@ -27,25 +28,31 @@ export interface Scoring {
   remarks: Remark[];
   labels: CaseComment[];
   pairing: Pairing;
-  dropped: DroppedFinding[];
+  /** Absent for a baseline and for the bare prompt. */
+  review?: Pick<Review, 'dropped' | 'files'> | undefined;
   minConfidence: number;
 }
 
-export function scoreCell({ remarks, labels, pairing, dropped, minConfidence }: Scoring): CellScore {
-  // Matched afresh at each threshold, so that a finding which would not ship never takes a label from one that would.
-  const matchAt = (threshold: number): Map<number, number> =>
-    maximumMatching(remarks.map((remark, index) => (remark.shipsUpTo >= threshold ? (pairing.fits[index] ?? []) : [])));
-  const countsAt = (threshold: number): Counts => {
-    const { size } = matchAt(threshold);
-    const findings = remarks.filter(({ shipsUpTo }) => shipsUpTo >= threshold).length;
-    return { findings, matchedFindings: size, labels: labels.length, matchedLabels: size };
+export function scoreCell({ remarks, labels, pairing, review, minConfidence }: Scoring): CellScore {
+  const tiers = tiersAt(minConfidence);
+  // Matched afresh for each selection, so that a remark which does not count never takes a label from one that does.
+  const fitsOf = (counts: Selection): number[][] =>
+    remarks.map((remark, index) => (counts(remark) ? (pairing.fits[index] ?? []) : []));
+  const countsOf = (counts: Selection): Counts => {
+    const { size } = maximumMatching(fitsOf(counts));
+    return {
+      findings: remarks.filter(counts).length,
+      matchedFindings: size,
+      labels: labels.length,
+      matchedLabels: size,
+    };
   };
 
-  const matched = matchAt(minConfidence);
+  const matched = maximumMatching(fitsOf(tiers.findings));
   const credited = new Set(matched.values());
-  const ships = (index: number): boolean => (remarks[index]?.shipsUpTo ?? 0) >= minConfidence;
+  const isFinding = remarks.map(tiers.findings);
   const extras = (indexes: number[] = []): number =>
-    indexes.filter((index) => ships(index) && !credited.has(index)).length;
+    indexes.filter((index) => isFinding[index] && !credited.has(index)).length;
 
   const countsBy = (trait: 'severity' | 'category'): Map<string, Counts> => {
     const groups = new Map<string, Counts>();
@@ -55,7 +62,7 @@ export function scoreCell({ remarks, labels, pairing, dropped, minConfidence }: 
       return group;
     };
     for (const [index, remark] of remarks.entries()) {
-      if (ships(index)) groupOf(remark[trait]).findings += 1;
+      if (isFinding[index]) groupOf(remark[trait]).findings += 1;
       if (credited.has(index)) groupOf(remark[trait]).matchedFindings += 1;
     }
     for (const [index, label] of labels.entries()) {
@@ -65,25 +72,33 @@ export function scoreCell({ remarks, labels, pairing, dropped, minConfidence }: 
     return groups;
   };
 
-  const fitByHeldBack = new Set(pairing.fits.flatMap((fits, index) => (ships(index) ? [] : fits)));
+  const fitByNote = new Set(fitsOf(({ tier }) => tier === 'note').flat());
+  const fitByHeldBack = new Set(fitsOf((remark) => !tiers.withNotes(remark)).flat());
+  const stageOf = (label: CaseComment, index: number): LossStage => {
+    if (fitByNote.has(index)) return 'noteOnly';
+    return fitByHeldBack.has(index) ? 'belowThreshold' : lossOf(label, review);
+  };
   return {
-    counts: countsAt(minConfidence),
+    counts: countsOf(tiers.findings),
+    withNotes: countsOf(tiers.withNotes),
     bySeverity: countsBy('severity'),
     byCategory: countsBy('category'),
-    curve: curveThresholds.map(countsAt),
+    curve: tiers.curve.map(countsOf),
     found: [...matched.keys()],
-    losses: labels.flatMap((label, index) => {
-      if (matched.has(index)) return [];
-      return fitByHeldBack.has(index) ? 'belowThreshold' : lossOf(label, dropped);
-    }),
+    losses: labels.flatMap((label, index) =>
+      matched.has(index) ? [] : { label: index, stage: stageOf(label, index) },
+    ),
     validExtras: extras(pairing.valid),
     repeatsRejected: extras(pairing.rejected),
   };
 }
 
 /** By place alone, as a dropped finding keeps only its title. It says where to look in the trace. */
-function lossOf(label: CaseComment, dropped: DroppedFinding[]): LossStage {
+function lossOf(label: CaseComment, review: Scoring['review']): LossStage {
+  const { dropped = [], files = [] } = review ?? {};
   const nearby = label.line === undefined ? [] : dropped.filter((finding) => isNear(finding, placeOf(label)));
   if (nearby.some(({ reason }) => reason.startsWith('refuted'))) return 'refuted';
-  return nearby.length > 0 ? 'dropped' : 'notFound';
+  if (nearby.length > 0) return 'dropped';
+  const coverage = files.find(({ path }) => path === label.path)?.coverage;
+  return coverage === 'excluded' || coverage === 'unread' ? 'unread' : 'notFound';
 }

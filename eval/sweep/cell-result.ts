@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { categorySchema } from '../../lib/domain/category.ts';
 import { type Review, reviewSchema } from '../../lib/domain/review.ts';
 import { severitySchema } from '../../lib/domain/severity.ts';
+import { usageSchema } from '../../lib/domain/usage.ts';
 import type { Cell } from './plan.ts';
 import { readStored, type SweepStore } from './store.ts';
 
@@ -13,7 +14,9 @@ const remarkSchema = z.object({
   endLine: z.int().optional(),
   severity: severitySchema.optional(),
   category: categorySchema.optional(),
-  /** The highest `min_confidence` at which it would be posted. */
+  /** Absent for a baseline's comment, and in a sweep from before there were notes: `shipsUpTo` then decides. */
+  tier: z.enum(['finding', 'note']).optional(),
+  /** The highest `min_confidence` at which it would be a finding. */
   shipsUpTo: z.number(),
   /** The masked diff around it, so that a later judge needs no source. */
   excerpt: z.string().optional(),
@@ -28,6 +31,8 @@ const cellResultSchema = z.object({
   remarks: z.array(remarkSchema),
   /** With its dropped findings and its receipt. */
   review: reviewSchema.optional(),
+  /** What the bare prompt took, as it leaves no review. */
+  bare: z.object({ usage: usageSchema, durationMs: z.number().nonnegative() }).optional(),
 });
 export type CellResult = z.infer<typeof cellResultSchema>;
 

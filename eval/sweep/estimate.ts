@@ -5,32 +5,40 @@ import { describeModel, resolveModelId } from '../../lib/model/catalogue/catalog
 import { costUsd, type Rates, type TokenCounts } from '../../lib/model/catalogue/rates.ts';
 import { batchTokens, packBatches } from '../../lib/review/plan/batches.ts';
 import { exclusionOf } from '../../lib/review/plan/exclusions.ts';
+import { sum } from '../score/metrics.ts';
 import type { JudgeChoice } from './plan.ts';
 import type { ReviewVariant } from './variant.ts';
 
 /** Assumed sizes, in tokens. An estimate only has to tell cents from dollars; the cap is what holds. */
 const typical = { batch: 24_000, instructions: 2500, context: 6000, answer: 1500, toolTurn: 1500, judgeInput: 3500 };
-const lenses = 3;
-const turnsByMode = { full: { lens: 1, verifier: 3 }, deep: { lens: 5, verifier: 3 } };
+/** The turns of each role that searches: the reader, then the investigators. */
+const finderTurns = { full: [1, 3], deep: [1, 6, 6] };
+const editorTurns = 2;
 const localProviders = ['ollama', 'llama-server', 'docker-model'];
 
-/** The tokens of the prefix that each batch's calls share. */
-export function promptSizes({ change, rules, snapshot }: ReviewSource): number[] {
+/** One batch, in tokens. */
+export interface PromptSize {
+  diff: number;
+  /** The related code that `full` and `deep` add. */
+  context: number;
+}
+
+export function promptSizes({ change, rules, snapshot }: ReviewSource): PromptSize[] {
   const files = change.files.filter((file) => !exclusionOf(file, rules));
-  const beside = typical.instructions + (snapshot ? typical.context : 0);
-  return packBatches(files, typical.batch).map((batch) => batchTokens(batch) + beside);
+  const context = snapshot ? typical.context : 0;
+  return packBatches(files, typical.batch).map((batch) => ({ diff: batchTokens(batch), context }));
 }
 
 /** One review of each prompt. Undefined when the model's price is unknown. */
 export function estimateReviews(
   variant: ReviewVariant,
-  prompts: number[],
+  prompts: PromptSize[],
   settings: OperatorSettings,
 ): number | undefined {
   const { provider, model } = variant;
   if (provider === 'rules') return 0;
   const rates = ratesFor({ provider, model }, settings);
-  return rates && prompts.reduce((sum, prompt) => sum + costUsd(rates, tokensOf(variant, prompt)), 0);
+  return rates && sum(prompts.map((prompt) => costUsd(rates, tokensOf(variant, prompt))));
 }
 
 export function estimateJudging(judge: JudgeChoice, calls: number, settings: OperatorSettings): number | undefined {
@@ -39,8 +47,9 @@ export function estimateJudging(judge: JudgeChoice, calls: number, settings: Ope
   return rates && calls * costUsd(rates, tokens);
 }
 
-function tokensOf({ mode, passes }: ReviewVariant, prompt: number): TokenCounts {
-  if (mode === 'quick') {
+function tokensOf({ mode, passes }: ReviewVariant, { diff, context }: PromptSize): TokenCounts {
+  if (mode === 'bare' || mode === 'quick') {
+    const prompt = mode === 'bare' ? diff : diff + typical.instructions;
     return {
       inputTokens: prompt * passes,
       outputTokens: typical.answer * passes,
@@ -48,13 +57,15 @@ function tokensOf({ mode, passes }: ReviewVariant, prompt: number): TokenCounts 
       cacheWriteTokens: 0,
     };
   }
-  const answers = lenses * passes + 1;
-  const calls = lenses * passes * turnsByMode[mode].lens + turnsByMode[mode].verifier;
+  // The first call writes the prefix to the cache, and every other call of the batch reads it.
+  const prefix = diff + context + typical.instructions;
+  const answers = finderTurns[mode].length * passes + 1;
+  const calls = sum(finderTurns[mode]) * passes + editorTurns;
   return {
     inputTokens: (calls - answers) * typical.toolTurn,
     outputTokens: answers * typical.answer,
-    cacheReadTokens: calls * prompt,
-    cacheWriteTokens: passes * prompt,
+    cacheReadTokens: (calls - 1) * prefix,
+    cacheWriteTokens: prefix,
   };
 }
 

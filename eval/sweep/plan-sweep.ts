@@ -5,7 +5,7 @@ import { InputError, messageOf } from '../../lib/domain/errors.ts';
 import type { ReviewSource } from '../../lib/jobs/review-change.ts';
 import { promptVersion } from '../../lib/review/prompts/version.ts';
 import { type EvalCase, labelsOf } from '../case/case-format.ts';
-import { estimateJudging, estimateReviews, promptSizes } from './estimate.ts';
+import { estimateJudging, estimateReviews, type PromptSize, promptSizes } from './estimate.ts';
 import { caseKey, type JudgeChoice, maxCells, type Plan, type PlannedCase, planKey, readPlan } from './plan.ts';
 import { digestOf, type SweepStore, writeStored } from './store.ts';
 import { type ReviewVariant, refuseRepeatedNames, type Variant } from './variant.ts';
@@ -31,7 +31,7 @@ export interface PlannedSweep {
 
 interface Survey {
   planned: PlannedCase;
-  prompts: number[];
+  prompts: PromptSize[];
   problem?: string;
 }
 
@@ -95,6 +95,7 @@ function differenceFrom(earlier: Plan, plan: Plan): string | undefined {
   if (earlier.promptVersion !== plan.promptVersion) {
     return `its prompts are version ${earlier.promptVersion}, and these are ${plan.promptVersion}`;
   }
+  if (earlier.minConfidence !== plan.minConfidence) return `it was reviewed at min_confidence ${earlier.minConfidence}`;
   if (earlier.repeats !== plan.repeats) return `it has --repeats ${earlier.repeats}`;
   const sortedFields = (variant: Variant): unknown =>
     Object.entries(variant)

@@ -26,7 +26,7 @@ export type PlannedCase = z.infer<typeof plannedCaseSchema>;
 const planSchema = z.object({
   version: z.literal(1),
   promptVersion: z.string(),
-  /** The `min_confidence` of the headline figures. */
+  /** What parts findings from notes in every review of the sweep. */
   minConfidence: z.number(),
   cases: z.array(plannedCaseSchema),
   variants: z.array(variantSchema),

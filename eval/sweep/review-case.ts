@@ -1,17 +1,20 @@
 import type { OperatorSettings } from '../../lib/config/operator/operator-settings.ts';
+import { isPassing, messageOf } from '../../lib/domain/errors.ts';
+import type { Finding } from '../../lib/domain/finding.ts';
 import type { Review } from '../../lib/domain/review.ts';
 import type { Trace } from '../../lib/domain/review-event.ts';
+import type { ReviewMode } from '../../lib/domain/review-mode.ts';
 import { addUsage, noUsage, type Usage } from '../../lib/domain/usage.ts';
-import { type ReviewSource, reviewChange } from '../../lib/jobs/review-change.ts';
+import { openOneModel } from '../../lib/jobs/models/open-one-model.ts';
+import { type Budget, type ReviewOptions, type ReviewSource, reviewChange } from '../../lib/jobs/review-change.ts';
 import type { Checkpoints } from '../../lib/model/wrappers/checkpoint.ts';
+import { BudgetError } from '../../lib/model/wrappers/meter.ts';
 import { startTrace } from '../../lib/telemetry/start-trace.ts';
+import { bareReview } from './bare-review.ts';
 import { type SweepBudget, sweepCapNotice, withGrant } from './budget.ts';
-import { type CellResult, failedCell, reasonOf } from './cell-result.ts';
+import { type CellResult, failedCell, type Remark, reasonOf } from './cell-result.ts';
 import { withExcerpts } from './excerpt.ts';
 import type { ReviewVariant } from './variant.ts';
-
-/** Reviews run at this `min_confidence`, and scoring applies the higher ones. */
-const lowestConfidence = 0.25;
 
 /** What model calls need, the reviewer's and the judge's alike. */
 export interface CallServices {
@@ -26,10 +29,18 @@ export interface CallServices {
   checkpoints?: Checkpoints | undefined;
 }
 
+/** One cell's review under its grant. `usage` is of the calls so far. */
+interface Attempt {
+  source: ReviewSource;
+  options: ReviewOptions & { budget: Budget };
+  usage(): Usage;
+}
+
 /** Takes a source and never a case, so no label can reach the model. */
 export async function reviewCase(
   source: ReviewSource,
   variant: ReviewVariant,
+  minConfidence: number,
   services: CallServices,
 ): Promise<{ result: CellResult; trace: Trace }> {
   const { provider, model, mode, passes, verifierModel, effort, verifierEffort } = variant;
@@ -45,23 +56,50 @@ export async function reviewCase(
     noting(services.checkpoints, (usage) => {
       reused = addUsage(reused, usage);
     });
-  const paid = await withGrant(services.budget, wantedUsd, ({ meter, grantedUsd, charged }) => {
+  const result = await withGrant(services.budget, wantedUsd, ({ meter, grantedUsd, charged }) => {
     const reviewCapNotice = `The cap of $${wantedUsd} for one review is reached. Raise ASSAY_CAP_REVIEW_USD.`;
     const budget = { meter, charged, capNotice: grantedUsd < wantedUsd ? sweepCapNotice : reviewCapNotice };
-    const options = { settings, env, provider, model, mode, passes, budget, events, deadline, canRetryLater };
-    return reviewChange(asVariant(source, variant), { ...options, checkpoints });
+    const attempt: Attempt = {
+      source: asVariant(source, variant, minConfidence),
+      options: { settings, env, provider, model, passes, budget, events, deadline, canRetryLater, checkpoints },
+      // A retry must not make its variant look cheaper.
+      usage: () => addUsage(meter.usage, reused),
+    };
+    return mode === 'bare' ? byBarePrompt(attempt) : byEngine(attempt, mode);
   });
-  // A retry must not make its variant look cheaper.
-  const review = { ...paid, usage: addUsage(paid.usage, reused) };
+  return { result, trace };
+}
 
+async function byEngine({ source, options, usage }: Attempt, mode: ReviewMode): Promise<CellResult> {
+  const review = { ...(await reviewChange(source, { ...options, mode })), usage: usage() };
   const failure = failureOf(review);
-  if (failure) return { result: failedCell(failure, review), trace };
+  if (failure) return failedCell(failure, review);
 
-  const remarks = review.findings.map((finding) => {
-    const { path, line, endLine, side, severity, category, title, body, confidence } = finding;
-    return { text: `${title}\n${body}`, path, line, endLine, side, severity, category, shipsUpTo: confidence };
-  });
-  return { result: { version: 1, outcome: 'reviewed', remarks: await withExcerpts(remarks, source), review }, trace };
+  const remarks = [
+    ...review.findings.map((finding) => remarkOf(finding, 'finding')),
+    ...review.notes.map((note) => remarkOf(note, 'note')),
+  ];
+  return { version: 1, outcome: 'reviewed', remarks: await withExcerpts(remarks, source), review };
+}
+
+function remarkOf(finding: Finding, tier: Remark['tier']): Remark & Pick<Finding, 'side'> {
+  const { path, line, endLine, side, severity, category, title, body, confidence } = finding;
+  return { text: `${title}\n${body}`, path, line, endLine, side, severity, category, tier, shipsUpTo: confidence };
+}
+
+async function byBarePrompt({ source, options, usage }: Attempt): Promise<CellResult> {
+  const { budget, deadline, canRetryLater } = options;
+  const { model, receipt } = await openOneModel(source.rules.config, budget, options);
+  const signal =
+    deadline === undefined ? undefined : AbortSignal.timeout(Math.max(0, Math.floor(deadline - Date.now())));
+  const spent = (): CellResult['bare'] => ({ usage: usage(), durationMs: receipt().durationMs });
+  try {
+    const remarks = await withExcerpts(await bareReview(source, model, signal), source);
+    return { version: 1, outcome: 'reviewed', remarks, bare: spent() };
+  } catch (error) {
+    if (canRetryLater && isPassing(error)) throw error;
+    return { ...failedCell(error instanceof BudgetError ? budget.capNotice : messageOf(error)), bare: spent() };
+  }
 }
 
 function noting(checkpoints: Checkpoints, onReuse: (usage: Usage) => void): Checkpoints {
@@ -76,9 +114,9 @@ function noting(checkpoints: Checkpoints, onReuse: (usage: Usage) => void): Chec
 }
 
 /** The variant alone picks the models; the rest of the repository's config applies as usual. */
-function asVariant(source: ReviewSource, variant: ReviewVariant): ReviewSource {
+function asVariant(source: ReviewSource, variant: ReviewVariant, minConfidence: number): ReviewSource {
   const { rules } = source;
-  const review = { ...rules.config.review, min_confidence: lowestConfidence, escalate: undefined };
+  const review = { ...rules.config.review, min_confidence: minConfidence, escalate: undefined };
   const guidance = variant.guidance === undefined ? rules.guidance : variant.guidance || undefined;
   return { ...source, rules: { ...rules, config: { review }, guidance } };
 }

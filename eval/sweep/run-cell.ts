@@ -40,20 +40,27 @@ export async function runCell(plan: Plan, number: number, services: CellServices
   const evalCase = await readCase(store, cell.case);
   if (!evalCase) return { failure: cell.case.problem ?? lostCase };
 
-  const result = await storedOrNewResult(cell, evalCase, services);
+  const result = await storedOrNewResult(plan, cell, evalCase, services);
   if (result.outcome === 'failed') return { failure: result.reason };
   return gradeResult({ cell, evalCase, result, judge: plan.judge }, services);
 }
 
-async function storedOrNewResult(cell: Cell, evalCase: EvalCase, services: CellServices): Promise<CellResult> {
+async function storedOrNewResult(
+  plan: Plan,
+  cell: Cell,
+  evalCase: EvalCase,
+  services: CellServices,
+): Promise<CellResult> {
   const { store } = services;
   const earlier = await readResult(store, cell);
   // A baseline costs nothing to read again, and its comments may have been edited.
   const isFinished =
-    earlier.outcome === 'reviewed' && earlier.review?.alarms.every(({ name }) => !mishaps.includes(name));
+    cell.variant.kind === 'review' &&
+    earlier.outcome === 'reviewed' &&
+    !earlier.review?.alarms.some(({ name }) => mishaps.includes(name));
   if (isFinished) return earlier;
 
-  const { result, trace } = await attempt(evalCase, cell.variant, services);
+  const { result, trace } = await attempt(evalCase, cell.variant, plan.minConfidence, services);
   if (result.outcome === 'failed' && earlier.outcome === 'reviewed') return earlier;
   if (trace) await writeStored(store, traceKey(cell), trace);
   await writeStored(store, resultKey(cell), result);
@@ -63,6 +70,7 @@ async function storedOrNewResult(cell: Cell, evalCase: EvalCase, services: CellS
 async function attempt(
   evalCase: EvalCase,
   variant: Variant,
+  minConfidence: number,
   services: CellServices,
 ): Promise<{ result: CellResult; trace?: Trace }> {
   const baselines = evalCase.baselines.filter(({ reviewer }) => reviewer.toLowerCase() === variant.name);
@@ -72,7 +80,7 @@ async function attempt(
   let source: ReviewSource | undefined;
   try {
     source = await services.openCase(evalCase);
-    if (variant.kind === 'review') return await reviewCase(source, variant, services);
+    if (variant.kind === 'review') return await reviewCase(source, variant, minConfidence, services);
     const remarks = baselines
       .flatMap(({ comments }) => comments)
       .map(({ text, path, line, end_line, severity, category }) => ({

@@ -4,7 +4,7 @@ import { providerNameSchema } from '../../lib/config/provider-name.ts';
 import { readSmallFile } from '../../lib/config/read-small-file.ts';
 import { maxPasses, maxSettingsFileBytes } from '../../lib/config/repository/repository-config.ts';
 import { filledTextSchema, oneOf, wholeNumber } from '../../lib/config/typed-values.ts';
-import { reviewModes } from '../../lib/domain/review-mode.ts';
+import { variantModes } from '../../lib/domain/variant-mode.ts';
 import { readSettingsFile } from '../case/read-settings-file.ts';
 import type { VariantWish } from './variant.ts';
 
@@ -12,7 +12,7 @@ import type { VariantWish } from './variant.ts';
 export const traitSchemas = {
   provider: providerNameSchema,
   model: filledTextSchema,
-  mode: oneOf(reviewModes),
+  mode: oneOf(variantModes),
   passes: wholeNumber(1, maxPasses),
   /** `repository`, `none`, or a file. */
   guidance: filledTextSchema,

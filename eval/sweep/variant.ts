@@ -4,7 +4,7 @@ import type { OperatorSettings } from '../../lib/config/operator/operator-settin
 import { type KnownProviderName, providerNames } from '../../lib/config/provider-name.ts';
 import { maxPasses } from '../../lib/config/repository/repository-config.ts';
 import { InputError } from '../../lib/domain/errors.ts';
-import { type ReviewMode, reviewModeSchema } from '../../lib/domain/review-mode.ts';
+import { type VariantMode, variantModes } from '../../lib/domain/variant-mode.ts';
 import { resolveModelId } from '../../lib/model/catalogue/catalogue.ts';
 
 /** Everything is settled here, so that a cell gives the same review wherever it runs. */
@@ -16,7 +16,7 @@ export const reviewVariantSchema = z.object({
   verifierModel: z.string().optional(),
   effort: effortSchema.optional(),
   verifierEffort: effortSchema.optional(),
-  mode: reviewModeSchema,
+  mode: z.enum(variantModes),
   passes: z.int().min(1).max(maxPasses),
   /** Replaces the repository's own guidance; empty for none. */
   guidance: z.string().optional(),
@@ -33,7 +33,7 @@ export interface VariantWish {
   name?: string | undefined;
   provider?: KnownProviderName | undefined;
   model?: string | undefined;
-  mode?: ReviewMode | undefined;
+  mode?: VariantMode | undefined;
   passes?: number | undefined;
   /** Absent for the repository's own. */
   guidance?: { name: string; text: string } | undefined;
@@ -43,7 +43,7 @@ const floor: ReviewVariant = { kind: 'review', name: 'rules', provider: 'rules',
 
 /** Fills in the defaults, names each variant by what sets it apart, and puts `rules` first. */
 export function resolveVariants(wishes: VariantWish[], settings: OperatorSettings): ReviewVariant[] {
-  const withModels = wishes
+  const withModels = withBareOnce(wishes)
     .map((wish) => ({
       ...wish,
       provider: wish.provider ?? settings.provider ?? 'bedrock',
@@ -69,15 +69,28 @@ export function resolveVariants(wishes: VariantWish[], settings: OperatorSetting
       name: name ?? (telling || `${model ?? provider}-${mode}`),
       provider,
       model: resolveModelId(provider, model),
-      verifierModel: settings.verifierModel,
+      verifierModel: mode === 'bare' ? undefined : settings.verifierModel,
       effort: settings.effort,
-      verifierEffort: settings.verifierEffort,
+      verifierEffort: mode === 'bare' ? undefined : settings.verifierEffort,
       mode,
       passes,
       guidance: guidance?.text,
     };
   });
   return [floor, ...variants];
+}
+
+/** The bare prompt has neither passes nor guidance, so lists of those do not multiply it. */
+function withBareOnce(wishes: VariantWish[]): VariantWish[] {
+  const seen = new Set<string>();
+  return wishes.flatMap((wish) => {
+    if (wish.mode !== 'bare') return wish;
+    const { name, provider, model, mode } = wish;
+    const key = JSON.stringify([name, provider, model]);
+    if (seen.has(key)) return [];
+    seen.add(key);
+    return { name, provider, model, mode };
+  });
 }
 
 export function refuseRepeatedNames(variants: Variant[]): void {

@@ -3,6 +3,9 @@ import * as z from 'zod';
 const rateSchema = z.number().nullable();
 const estimateSchema = z.object({ value: rateSchema, interval: z.tuple([z.number(), z.number()]).nullable() });
 
+/** Reports that an earlier release stored lack it. */
+const findingsPerReviewSchema = z.number().nullable().default(null);
+
 const tableSchema = z.object({
   head: z.array(z.string()),
   rows: z.array(z.array(z.string())),
@@ -18,8 +21,16 @@ export const reportViewSchema = z.object({
       precision: estimateSchema,
       recall: estimateSchema,
       f1: estimateSchema,
+      findingsPerReview: findingsPerReviewSchema,
       meanCostUsd: z.number().nullable(),
-      curve: z.array(z.object({ minConfidence: z.number(), precision: rateSchema, recall: rateSchema })),
+      curve: z.array(
+        z.object({
+          minConfidence: z.number(),
+          precision: rateSchema,
+          recall: rateSchema,
+          findingsPerReview: findingsPerReviewSchema,
+        }),
+      ),
     }),
   ),
   sections: z.array(

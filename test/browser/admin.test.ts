@@ -53,7 +53,7 @@ test('a sweep is launched, followed and read', async () => {
   await page.getByRole('img', { name: /^Precision and recall/ }).waitFor({ timeout: 300_000 });
 
   await expectText(page.getByRole('main')).toMatch(new RegExp(`Reviews done\\s+${reviews} of ${reviews}\\b`));
-  await expectText(page.getByRole('table').first()).toMatch(/Recall.*quick/s);
+  await expectText(page.getByRole('table').first()).toMatch(/Bugs caught.*quick/s);
   expect(pipeline.stack.bedrock.calls).toHaveLength(cases);
   expect.soft(await pageFaults(page), 'report').toEqual([]);
   await link(page, 'Sweeps').click();

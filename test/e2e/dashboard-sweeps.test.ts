@@ -94,6 +94,19 @@ test("the command's sweep is listed, with its cases and the figures of its own r
   expect(variants[1].curve).toHaveLength(own.curve.length);
   const headings = readFileSync(join(cwd, 'first/report.md'), 'utf8').match(/(?<=^## ).*/gm);
   expect(sections.map(({ heading }) => heading)).toEqual([undefined, ...headings]);
+  expect(sections[0].table.head.slice(1, 5)).toEqual([
+    'Bugs caught',
+    'Findings a PR',
+    'On quiet changes',
+    'Median cost',
+  ]);
+  expect(variants[1].findingsPerReview).toBe(own.perReview.findings.mean);
+
+  // Whoever is signed in may read it, so a miss is named without a word about the code.
+  const [miss] = JSON.parse(readFileSync(join(cwd, 'first/report.json'), 'utf8')).misses;
+  const { rows } = sections.find(({ heading }) => heading === 'Missed bugs').table;
+  expect(rows).toEqual([['bedrock-quick', miss.case, 'Not found', '1']]);
+  expect(JSON.stringify(sections)).not.toContain(miss.path);
 });
 
 test('a sweep starts once however often it is sent, and is followed to its report', async () => {

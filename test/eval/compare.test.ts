@@ -45,6 +45,28 @@ test('gives the paired difference and the labels won and lost, and fails only on
   });
 });
 
+test('leads with bugs caught, counts notes apart, and gives both curves', async () => {
+  const doubtful = ids.slice(1).map((id) => finding(id, 5, 'Overflow', { confidence: 0.3 }));
+  const compare = await sweeps(
+    { isLabelled: true },
+    { sure: found(ids.slice(0, 3)), shy: [...found(['alpha']), ...doubtful] },
+  );
+
+  const { labels, caught, withNotes, curve, medianCostUsd } = JSON.parse(
+    (await compare('sure', 'shy', '--format', 'json')).stdout,
+  );
+  expect({ labels, caught }).toMatchObject({ labels: 4, caught: { a: 3, b: 1, difference: { value: -2 } } });
+  expect(withNotes).toMatchObject({ caught: { a: 3, b: 4 }, findingsPerReview: { a: 0.75, b: 1 } });
+  expect(medianCostUsd.b).toBeGreaterThan(0);
+  expect(curve.filter(({ minConfidence }) => [0.3, 0.35].includes(minConfidence))).toMatchObject([
+    { a: { matchedLabels: 3 }, b: { matchedLabels: 4, findingsPerReview: 1, findingsPerCleanCase: null } },
+    { a: { matchedLabels: 3 }, b: { matchedLabels: 1, findingsPerReview: 0.25 } },
+  ]);
+  expect((await compare('sure', 'shy')).stdout).toMatch(
+    /Bugs caught +3 of 4 +1 of 4[\s\S]+With notes[\s\S]+3 of 4 +4 of 4/,
+  );
+});
+
 test('compares overlap, score and cost without labels', async () => {
   const after = [finding('alpha', 7, 'Too large'), finding('delta', 20, 'Unused', { severity: 'low' })];
   const compare = await sweeps({ isLabelled: false }, { before: found(['alpha', 'bravo']), after });

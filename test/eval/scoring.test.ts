@@ -4,7 +4,8 @@ import { matchOffline } from '../../eval/match/offline.ts';
 import { maximumMatching } from '../../eval/match/pairing.ts';
 import { bootstrap } from '../../eval/score/bootstrap.ts';
 import { mean, median, ratesOf } from '../../eval/score/metrics.ts';
-import { curveThresholds, scoreCell } from '../../eval/score/score-cell.ts';
+import { scoreCell } from '../../eval/score/score-cell.ts';
+import { curveThresholds, tiersAt } from '../../eval/score/tiers.ts';
 import { variantFigures } from '../../eval/score/variant-figures.ts';
 
 const remark = (more = {}) => ({ text: 'Index overflow', path: 'a.js', line: 10, shipsUpTo: 0.8, ...more });
@@ -59,7 +60,7 @@ describe('one review', () => {
     ],
     labels: [label({ severity: 'high' }), label({ line: 20 }), label({ line: 30 }), label({ line: 40 })],
     pairing: { fits: [[0], [0], [0], [1], []], rejected: [], valid: [4] },
-    dropped: [{ path: 'a.js', line: 31, reason: 'refuted: it is guarded' }],
+    review: { dropped: [{ path: 'a.js', line: 31, reason: 'refuted: it is guarded' }], files: [] },
     minConfidence: 0.4,
   });
 
@@ -73,7 +74,51 @@ describe('one review', () => {
   test('follows the threshold, and says where each label was lost', () => {
     expect(score.curve[curveThresholds.indexOf(0.3)]).toMatchObject({ findings: 5, matchedLabels: 2 });
     expect(score.curve[curveThresholds.indexOf(0.9)]).toMatchObject({ findings: 1, matchedLabels: 1 });
-    expect(score.losses).toEqual(['belowThreshold', 'refuted', 'notFound']);
+    expect(score.losses).toEqual([
+      { label: 1, stage: 'belowThreshold' },
+      { label: 2, stage: 'refuted' },
+      { label: 3, stage: 'notFound' },
+    ]);
+  });
+});
+
+describe('the two tiers', () => {
+  test('has a curve from 0.1 to 0.9 in steps of 0.05', () => {
+    expect(curveThresholds.join(' ')).toBe(
+      '0.1 0.15 0.2 0.25 0.3 0.35 0.4 0.45 0.5 0.55 0.6 0.65 0.7 0.75 0.8 0.85 0.9',
+    );
+  });
+
+  test.each([
+    ['a finding', 'finding', 0.7, true, true, 0.7],
+    ["a bare prompt's doubtful finding", 'finding', 0.2, true, true, 0.2],
+    ['a note', 'note', 0.45, false, true, 0.45],
+    ['a note that is none for its confidence', 'note', 0.8, false, true, undefined],
+    ['an untiered remark at the threshold', undefined, 0.6, true, true, 0.6],
+    ['an untiered remark below it', undefined, 0.3, false, false, 0.3],
+  ])('%s', (_, tier, shipsUpTo, isFinding, countsWithNotes, lastThreshold) => {
+    const { findings, withNotes, curve } = tiersAt(0.6);
+    const given = remark({ tier, shipsUpTo });
+    const last = curveThresholds[curve.findLastIndex((counts) => counts(given))];
+    expect([findings(given), withNotes(given), last]).toEqual([isFinding, countsWithNotes, lastThreshold]);
+  });
+
+  const near = (reason) => ({ dropped: [{ path: 'a.js', line: 11, reason }], files: [] });
+  const covered = (coverage) => ({ dropped: [], files: [{ path: 'a.js', coverage }] });
+  test.each([
+    ['noteOnly', [remark({ tier: 'note', shipsUpTo: 0.3 })], near('refuted: no')],
+    ['belowThreshold', [remark({ shipsUpTo: 0.3 })], undefined],
+    ['refuted', [], near('refuted: no')],
+    ['dropped', [], near('its quote is not in the file')],
+    ['unread', [], covered('excluded')],
+    ['unread', [], covered('unread')],
+    ['notFound', [], covered('reviewed')],
+    ['notFound', [], undefined],
+  ])('a miss is %s', (stage, remarks, review) => {
+    const pairing = { fits: remarks.map(() => [0]), rejected: [] };
+    const score = scoreCell({ remarks, labels: [label()], pairing, review, minConfidence: 0.6 });
+    expect(score.losses).toEqual([{ label: 0, stage }]);
+    expect(score.withNotes.matchedLabels).toBe(stage === 'noteOnly' ? 1 : 0);
   });
 });
 
@@ -81,10 +126,10 @@ describe('a variant', () => {
   function cell(labels, findings, matched) {
     const remarks = Array.from({ length: findings }, () => remark());
     const pairing = { fits: remarks.map((_, index) => (index < matched ? [index] : [])), rejected: [] };
-    const score = scoreCell({ remarks, labels: Array(labels).fill(label()), pairing, dropped: [], minConfidence: 0.4 });
-    return { state: 'reviewed', findings, score, judgeUsd: 0 };
+    const score = scoreCell({ remarks, labels: Array(labels).fill(label()), pairing, minConfidence: 0.4 });
+    return { state: 'reviewed', findings, notes: 0, findingsAt: [], score, judgeUsd: 0 };
   }
-  const failed = { state: 'failed', findings: 0, judgeUsd: 0 };
+  const failed = { state: 'failed', findings: 0, notes: 0, findingsAt: [], judgeUsd: 0 };
 
   test('pools cases, averages repeats, and keeps failures apart from silence', () => {
     const figures = variantFigures(

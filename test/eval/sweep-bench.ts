@@ -54,7 +54,8 @@ export function isJudging(request) {
 /** Answers a review with those of `findings` that are about the file it was shown. */
 export function reporting(findings, request) {
   const shown = findings.filter(({ path }) => promptOf(request).includes(path));
-  return calling('report_findings', { summary: 'A change.', findings: shown });
+  const files = [...promptOf(request).matchAll(/^## "(.+?)"/gm)].map(([, path]) => ({ path, change: 'Adds sums.' }));
+  return calling('report_findings', { summary: 'A change.', files, findings: shown });
 }
 
 export async function bedrock(answer) {

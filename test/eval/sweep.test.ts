@@ -1,5 +1,5 @@
 import { existsSync, rmSync } from 'node:fs';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { loadCases } from '../../eval/case/load-cases.ts';
 import { openCase } from '../../eval/case/open-case.ts';
 import { LocalBudget } from '../../eval/sweep/budget.ts';
@@ -10,6 +10,7 @@ import { runCell } from '../../eval/sweep/run-cell.ts';
 import { resolveVariants } from '../../eval/sweep/variant.ts';
 import { readOperatorSettings } from '../../lib/config/operator/operator-settings.ts';
 import { ServiceError } from '../../lib/domain/errors.ts';
+import { GitRepository } from '../support/git-repository.ts';
 import {
   assayEval,
   bedrock,
@@ -83,10 +84,19 @@ describe('assay eval run', () => {
       recall: { value: 0.666667 },
       f1: { value: 0.571429 },
     });
-    expect(variant().curve[0]).toMatchObject({ minConfidence: 0.25, precision: 0.6, recall: 1 });
+    // The fifth is a note, and matches the third label.
+    expect(variant().withNotes).toMatchObject({
+      overall: { findings: 5, matchedLabels: 3 },
+      findingsPerReview: 1.666667,
+      clean: { findingsPerCase: 1 },
+    });
+    const at = (threshold) => variant().curve.find(({ minConfidence }) => minConfidence === threshold);
+    expect(at(0.3)).toMatchObject({ precision: 0.6, recall: 1, matchedLabels: 3, findingsPerReview: 1.666667 });
+    expect(at(0.35)).toMatchObject({ matchedLabels: 2, findingsPerReview: 1.333333, findingsPerCleanCase: 1 });
+    expect(at(0.85)).toMatchObject({ matchedLabels: 0, findingsPerReview: 0, findingsPerCleanCase: 0 });
     expect(variant()).toMatchObject({
       repeatsRejected: 1,
-      missedLabels: { belowThreshold: 1 },
+      missedLabels: { noteOnly: 1, belowThreshold: 0 },
       clean: { findingsPerCase: 1 },
     });
     expect(variant('review-bot')).toMatchObject({ cells: { absent: 2 }, overall: { recall: { value: 0.5 } } });
@@ -95,26 +105,67 @@ describe('assay eval run', () => {
     expect(folder.read('out/traces/cart/1-bedrock-quick.1.json')).toContain('"found"');
   });
 
-  test('does not ship a finding that only the lowered threshold got verified', async () => {
-    const doubtful = [finding('stock', 5, 'Negative count', { confidence: 0.2 })];
-    const verdicts = [{ id: 1, verdict: 'confirmed', confidence: 1, reason: 'It is so.' }];
-    const answer = (request) => {
-      const instruction = request.messages.at(-1).content.at(-1).text;
-      if (instruction.includes('report_verdicts')) return calling('report_verdicts', { verdicts });
-      return reporting(isFirst.next().done ? [] : doubtful, request);
-    };
-    const isFirst = [true].values();
-    const { env, folder, variant } = await bench(
-      answer,
-      caseFiles('stock', { labels: [label('stock', 5, 'negative')] }),
+  test('leads with bugs caught, and names each miss with where it was lost', async () => {
+    const { run, report, folder } = await bench();
+    const { stdout } = await run();
+    expect(stdout).toMatch(/Bugs caught +Findings a PR +On quiet changes +Median cost/i);
+    expect(stdout).toMatch(/^bedrock-quick +2 of 3 +1.33 +1 +\$/m);
+    expect(stdout).toMatch(/^bedrock-quick +with notes +3 of 3 +1.67 +1 /m);
+    expect(report().misses.filter((miss) => miss.variant === 'bedrock-quick')).toEqual([
+      {
+        variant: 'bedrock-quick',
+        case: 'cart',
+        label: 2,
+        path: 'cart.js',
+        line: 12,
+        text: 'Only a label says rounding',
+        lostAt: ['noteOnly'],
+      },
+    ]);
+    expect(folder.read('out/report.md')).toContain(
+      '| bedrock-quick | cart | Only a note | cart.js:12 | Only a label says rounding |',
     );
-    await assayEval(['run', folder.at('cases'), '--out', folder.at('out')], env);
+    expect(folder.read('out/report.html')).toContain('Bugs caught against findings');
+  });
 
-    expect(
-      JSON.parse(folder.read('out/reviews/stock/1-bedrock-full.1.json')).review.findings[0].confidence,
-    ).toBeGreaterThan(0.4);
-    expect(variant('bedrock-full').overall.findings).toBe(0);
-    expect(variant('bedrock-full').curve[0].recall).toBe(1);
+  test('sets variants side by side at the same number of findings', async () => {
+    const { run, folder } = await bench();
+    await run('--mode', 'bare');
+    const [, section] = /## At the same number of findings([^#]+)/.exec(folder.read('out/report.md'));
+    // At 0.8 both have four findings in three reviews, and at 0.3 five.
+    for (const name of ['quick', 'bare']) {
+      expect(section).toContain(`| ${name} | 0 of 3 at 0.90 | 0 of 3 at 0.90 | 2 of 3 at 0.80 | 3 of 3 at 0.30 |`);
+    }
+  });
+
+  test("reviews at the default min_confidence, whatever the case's repository sets", async () => {
+    const tree = Array.from({ length: 30 }, (_, index) => `total += price${index + 1} * ${index + 1};\n`).join('');
+    const { run, variant } = await bench(undefined, {
+      ...caseFiles('cart', { code: { diff: 'change.diff', tree: 'tree' }, labels: [label('cart', 12, 'rounding')] }),
+      'cases/cart/tree/cart.js': tree,
+      'cases/cart/tree/.assay.yaml': 'review:\n  min_confidence: 0.1\n',
+    });
+    await run();
+    expect(variant().perReview).toMatchObject({ findings: { mean: 2 }, notes: { mean: 1 } });
+  });
+
+  test("reads a repository's code from a clone that the flags name", async () => {
+    const repository = new GitRepository({ 'a.js': 'one();\n' });
+    onTestFinished(() => repository.remove());
+    const code = {
+      repository: 'acme/shop',
+      base: repository.sha('HEAD'),
+      head: repository.commit({ 'a.js': 'two();\n' }),
+    };
+    const { run, standIn, folder } = await bench(undefined, {
+      'cases/shop.case.json': { version: 1, id: 'shop', code },
+    });
+    repository.git('clone', '--quiet', '--bare', '.', folder.at('clones/acme+shop/repo'));
+
+    expect((await run('--clones', folder.at('clones'))).code).toBe(0);
+    expect((await run('--clone', `acme/shop=${repository.directory}`, '--out', folder.at('named'))).code).toBe(0);
+    expect(standIn.calls.map(({ request }) => promptOf(request).includes('+ two();'))).toEqual([true, true]);
+    expect(await run('--clone', 'shop')).toMatchObject({ code: 3, stderr: expect.stringContaining('owner/repo=DIR') });
   });
 
   test('multiplies lists, and on a dry run only estimates', async () => {

@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import type { GivenFlags } from '../../flags/read-flags.ts';
 import type { RunTask } from '../../subcommand.ts';
 import { stackOption } from '../stack-option.ts';
+import { repeated } from './repeated-flag.ts';
 
 const afterHelp = `
 Lists multiply: --model sonnet,haiku --mode quick,full is four variants. rules is always one more.
@@ -19,10 +20,13 @@ export function addRunCommand(group: Command, run: RunTask): void {
     .command('run')
     .description('review cases with each variant, and score the reviews')
     .argument('[cases]', 'a folder of cases, or one case file (default: the shipped cases)')
+    .optionsGroup('Cases:')
+    .option('--clones <dir>', 'a folder of clones to read in place of GitHub; repeatable', repeated)
+    .option('--clone <owner/repo=dir>', 'the clone of one repository; repeatable', repeated)
     .optionsGroup('Variants:')
     .option('--provider <names>', 'such as bedrock, anthropic or rules', joinRepeats)
     .option('--model <ids>', "short names or the provider's own ids", joinRepeats)
-    .option('--mode <modes>', 'quick, full (default) or deep', joinRepeats)
+    .option('--mode <modes>', 'quick, full (default), deep, or bare: the model with only a bare prompt', joinRepeats)
     .option('--passes <counts>', 'searches to join, from 1 (default) to 5', joinRepeats)
     .option('--guidance <choices>', 'repository (default), none, or a guidance file', joinRepeats)
     .option('--variants <file>', 'a YAML list of variants, in place of the flags above')

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { reportViewSchema } from '../../../lib/domain/report-view.ts';
-import { reviewModeSchema } from '../../../lib/domain/review-mode.ts';
+import { variantModes } from '../../../lib/domain/variant-mode.ts';
 import { type Endpoint, type Group, mayAccess } from './endpoint.ts';
 import { cursorSchema, requestIdSchema } from './fields.ts';
 
@@ -47,7 +47,7 @@ export const startSweep = {
     requestId: requestIdSchema,
     cases: idSchema.optional(),
     models: z.array(modelSchema).min(1).max(8),
-    modes: z.array(reviewModeSchema).min(1).max(3),
+    modes: z.array(z.enum(variantModes)).min(1).max(variantModes.length),
     repeats: z.int().min(1).max(10).default(1),
     judgeModel: modelSchema.optional(),
     maxCostUsd: z.number().positive(),

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { useLocation } from 'preact-iso/router';
-import { type ReviewMode, reviewModes } from '../../../../lib/domain/review-mode.ts';
+import { type VariantMode, variantModes } from '../../../../lib/domain/variant-mode.ts';
 import { listCaseSets, startSweep } from '../../contract/sweeps.ts';
 import { useAction, useRequestId } from '../api/use-action.ts';
 import { useAnswer } from '../api/use-answer.ts';
@@ -19,7 +19,7 @@ export function SweepForm(): VNode {
   const caseSets = useAnswer(listCaseSets, {});
   const [form, setForm] = useState({
     models: me.models.slice(0, 1),
-    modes: ['full'] as ReviewMode[],
+    modes: ['full'] as VariantMode[],
     cases: '',
     judgeModel: '',
     repeats: '1',
@@ -49,7 +49,7 @@ export function SweepForm(): VNode {
       />
       <Checkboxes
         label="Modes"
-        options={optionsOf(reviewModes, worded)}
+        options={optionsOf(variantModes, worded)}
         value={modes}
         onValue={(value) => change({ modes: value })}
       />

@@ -20,27 +20,34 @@ export function SweepReport({ sweepId }: { sweepId: string }): VNode {
   const report = useAnswer(getSweepReport, { params: { sweepId } });
   return (
     <Loaded answer={report}>
-      {({ variants, sections }) => (
+      {({ variants, sections: [headline, ...others] }) => (
         <>
+          {headline && <ReportSection {...headline} />}
           <Plots variants={variants} />
-          {sections.map(({ heading = 'Report', notes, warnings = [], table }, index) => (
-            <Section key={index} title={heading}>
-              {warnings.map((warning) => (
-                <Notice key={warning} tone="warning">
-                  <Phrase text={warning} />
-                </Notice>
-              ))}
-              {notes.map((note) => (
-                <p key={note} class="muted prose">
-                  <Phrase text={note} />
-                </p>
-              ))}
-              {table && <ReportTable label={heading} {...table} />}
-            </Section>
+          {others.map((section, index) => (
+            <ReportSection key={index} {...section} />
           ))}
         </>
       )}
     </Loaded>
+  );
+}
+
+function ReportSection({ heading = 'Report', notes, warnings = [], table }: Report['sections'][number]): VNode {
+  return (
+    <Section title={heading}>
+      {warnings.map((warning) => (
+        <Notice key={warning} tone="warning">
+          <Phrase text={warning} />
+        </Notice>
+      ))}
+      {notes.map((note) => (
+        <p key={note} class="muted prose">
+          <Phrase text={note} />
+        </p>
+      ))}
+      {table && <ReportTable label={heading} {...table} />}
+    </Section>
   );
 }
 
@@ -63,8 +70,23 @@ function ReportTable(table: TableProps): VNode {
 
 function Plots({ variants }: Pick<Report, 'variants'>): VNode {
   const rate = { top: 1, format: percent };
+  const findings = variants.flatMap((variant) => [variant, ...variant.curve].map((at) => at.findingsPerReview));
   return (
     <div class="halves">
+      {findings.some((count) => count !== null) && (
+        <Scatter
+          title="Bugs caught and findings"
+          note="A dashed line follows min_confidence. At the same number of findings, the higher variant catches more."
+          x={{ name: 'Findings a PR', top: ceilingOf(findings), format: (count) => String(Number(count.toFixed(2))) }}
+          y={{ name: 'Bugs caught', ...rate }}
+          series={variants.map(({ name, findingsPerReview, recall, curve }) => ({
+            name,
+            x: { value: findingsPerReview },
+            y: recall,
+            curve: curve.flatMap(({ findingsPerReview: x, recall: y }) => (x === null || y === null ? [] : [{ x, y }])),
+          }))}
+        />
+      )}
       <Scatter
         title="Precision and recall"
         note="Bars are 95% intervals. A dashed line shows what raising min_confidence does."
