@@ -216,6 +216,16 @@ describe('the IAM check', () => {
 });
 
 describe('an injected fault', () => {
+  it("cuts off a model's stream, with an exception or without a word", async () => {
+    const { probe, aws } = await start();
+    const faults = ['stream-error', 'stream-end'];
+    aws.intercept(() => faults.shift());
+
+    expect(await probe('converse', sonnet)).toMatch(/^ModelStreamErrorException/);
+    expect(await probe('converse', sonnet)).toBe('Hi, without a stop');
+    expect(await probe('converse', sonnet)).toBe('Hi');
+  });
+
   it('strikes before or after the call takes effect, until it is removed', async () => {
     const { probe, aws } = await start();
     const remove = aws.intercept(({ action, body }) => {

@@ -65,21 +65,47 @@ export const messages = {
   reasoning: messagesReasoning,
   replayedReasoning: (body) => body.messages[1].content.slice(0, 2),
   maxTokensOf: (body) => body.max_tokens,
-  answer: ({ text, call, reasons, stop = 'end', uncounted }: Said) => ({
-    body: {
-      type: 'message',
-      role: 'assistant',
-      content: [
-        ...(reasons ? messagesReasoning : []),
-        ...(text === undefined ? [] : [{ type: 'text', text, citations: null }]),
-        ...(call ? [{ type: 'tool_use', ...call }] : []),
-      ],
-      stop_reason: stop === 'end' ? 'end_turn' : stop,
-      usage: uncounted
-        ? undefined
-        : { input_tokens: 1000, output_tokens: 200, cache_read_input_tokens: 3000, cache_creation_input_tokens: 500 },
-    },
-  }),
+  answer({ text, call, rawInput, reasons, stop = 'end', uncounted, cutOff }: Said) {
+    const thinking = [
+      { type: 'thinking', thinking: '', signature: '' },
+      ...halves(thought.text).map((piece) => ({ type: 'thinking_delta', thinking: piece })),
+      { type: 'signature_delta', signature: thought.signature },
+    ];
+    const texts = halves(text ?? '').map((piece) => ({ type: 'text_delta', text: piece }));
+    const input = halves(rawInput ?? JSON.stringify(call?.input ?? {}));
+    const inputs = input.map((partial_json) => ({ type: 'input_json_delta', partial_json }));
+    const blocks = [
+      ...(reasons ? [thinking, [messagesReasoning[1]]] : []),
+      ...(text === undefined ? [] : [[{ type: 'text', text: '', citations: null }, ...texts]]),
+      ...(call ? [[{ type: 'tool_use', ...call, input: {} }, ...inputs]] : []),
+    ];
+    const usage = {
+      input_tokens: 1000,
+      output_tokens: 1,
+      cache_read_input_tokens: 3000,
+      cache_creation_input_tokens: 500,
+    };
+    const delta = {
+      type: 'message_delta',
+      delta: { stop_reason: stop === 'end' ? 'end_turn' : stop },
+      usage: uncounted ? undefined : { input_tokens: null, cache_read_input_tokens: null, output_tokens: 200 },
+    };
+    const endings = {
+      error: [{ type: 'error', error: { type: 'overloaded_error', message: 'Too busy.' } }],
+      end: [delta],
+      whole: [delta, { type: 'message_stop' }],
+    };
+    return messagesStream([
+      { type: 'message_start', message: { type: 'message', role: 'assistant', content: [], usage } },
+      { type: 'ping' },
+      ...blocks.flatMap(([content_block, ...deltas], index) => [
+        { type: 'content_block_start', index, content_block },
+        ...deltas.map((delta) => ({ type: 'content_block_delta', index, delta })),
+        { type: 'content_block_stop', index },
+      ]),
+      ...endings[cutOff ?? 'whole'],
+    ]);
+  },
   failure: (status, message, headers = {}) => ({
     status,
     headers,
@@ -97,31 +123,56 @@ export const chat = {
   reasoning: chatReasoning,
   replayedReasoning: (body) => body.messages.find((message) => message.role === 'assistant').reasoning_details,
   maxTokensOf: (body) => body.max_tokens,
-  answer: ({ text, call, reasons, stop = 'end', uncounted }: Said) => ({
-    body: {
-      choices: [
-        {
-          message: {
-            role: 'assistant',
-            content: text ?? null,
-            reasoning_details: reasons ? chatReasoning : undefined,
-            tool_calls: call && [
-              { id: call.id, type: 'function', function: { name: call.name, arguments: JSON.stringify(call.input) } },
-            ],
-          },
-          finish_reason:
-            { end: 'stop', tool_use: 'tool_calls', max_tokens: 'length', refusal: 'content_filter' }[stop] ?? stop,
-        },
-      ],
-      usage: uncounted
-        ? undefined
-        : {
-            prompt_tokens: 4500,
-            completion_tokens: 200,
-            total_tokens: 4700,
-            prompt_tokens_details: { cached_tokens: 3000, cache_write_tokens: 500 },
-          },
-    },
-  }),
+  answer({ text, call, rawInput, reasons, stop = 'end', uncounted, cutOff }: Said) {
+    const details = [
+      ...halves(thought.text).map((piece) => ({ type: 'reasoning.text', text: piece })),
+      { type: 'reasoning.text', signature: thought.signature },
+      chatReasoning[1],
+    ];
+    const callPieces = call && [
+      { id: call.id, type: 'function', function: { name: call.name, arguments: '' } },
+      ...halves(rawInput ?? JSON.stringify(call.input)).map((piece) => ({ function: { arguments: piece } })),
+    ];
+    const deltas = [
+      { role: 'assistant', content: '' },
+      ...(reasons ? details : []).map((detail) => ({ reasoning_details: [detail] })),
+      ...halves(text ?? '').map((content) => ({ content })),
+      ...(callPieces ?? []).map((piece) => ({ tool_calls: [{ index: 0, ...piece }] })),
+    ];
+    const finish_reason =
+      { end: 'stop', tool_use: 'tool_calls', max_tokens: 'length', refusal: 'content_filter' }[stop] ?? stop;
+    const usage = {
+      prompt_tokens: 4500,
+      completion_tokens: 200,
+      total_tokens: 4700,
+      prompt_tokens_details: { cached_tokens: 3000, cache_write_tokens: 500 },
+    };
+    const endings = {
+      error: [{ error: { code: 'server_error', message: 'Too busy.' }, choices: [{ finish_reason: 'error' }] }],
+      end: [],
+      whole: [{ choices: [{ delta: {}, finish_reason }] }, ...(uncounted ? [] : [{ choices: [], usage }])],
+    };
+    return chatStream([
+      ...deltas.map((delta) => ({ choices: [{ index: 0, delta, finish_reason: null }], usage: null })),
+      ...endings[cutOff ?? 'whole'],
+    ]);
+  },
   failure: (status, message, headers = {}) => ({ status, headers, body: { error: { code: status, message } } }),
 };
+
+const sseHeaders = { 'content-type': 'text/event-stream; charset=utf-8' };
+
+export function messagesStream(events: { type: string }[]) {
+  const lines = events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`);
+  return { headers: sseHeaders, events: lines };
+}
+
+export function chatStream(chunks: object[]) {
+  const lines = [...chunks.map((chunk) => JSON.stringify(chunk)), '[DONE]'].map((data) => `data: ${data}\n\n`);
+  return { headers: sseHeaders, events: lines };
+}
+
+function halves(text: string): string[] {
+  const middle = Math.floor(text.length / 2);
+  return [text.slice(0, middle), text.slice(middle)];
+}

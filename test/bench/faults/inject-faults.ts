@@ -48,7 +48,7 @@ export async function awsFault(
   if (service !== 'dynamodb' && service !== 'bedrock') return undefined;
   const timing = draw(service, dice, counts);
   // Bedrock does not bill for a call that it answers with 500, so one that took effect is lost on its way back.
-  if (timing === 'after' && service === 'bedrock') return 'time-out';
+  if (timing === 'after' && service === 'bedrock') return dice.pick(['time-out', 'stream-error', 'stream-end']);
   return timing && `fail-${timing}`;
 }
 

@@ -3,6 +3,7 @@ import { createServer as createHttp2Server } from 'node:http2';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { listenOnLoopback } from '../../../infra/local/loopback.ts';
+import { converse, messages, type Said } from '../../support/model-protocols.ts';
 import type { Commit } from './commits.ts';
 
 export interface BenchModel {
@@ -21,24 +22,29 @@ export interface Script {
 
 type Answer = { tool: string; input: object } | { text: string };
 
-/** Anthropic's Messages API and Bedrock's Converse on loopback. It checks nothing, so that it takes next to no time. */
+/** Anthropic's Messages API and Bedrock's ConverseStream on loopback. It checks nothing, so that it takes next to no time. */
 export async function startBenchModel({ delayMs, finding }: Script = {}): Promise<BenchModel> {
   const requests: string[] = [];
-  const serving = (replyOf: (answer: Answer) => object) => async (request, response) => {
+  const serving = (protocol: typeof messages | typeof converse) => async (request, response) => {
     const body = await text(request);
     requests.push(body);
     if (delayMs) await sleep(delayMs);
-    const reply = JSON.stringify(replyOf(answerTo(body, finding)));
-    response.writeHead(200, { 'content-type': 'application/json' }).end(reply);
+    const answer = answerTo(body, finding);
+    // A reviewer that does not ask for a stream gets none.
+    if (protocol === messages && !/"stream":\s*true/.test(body)) {
+      return response.writeHead(200, { 'content-type': 'application/json' }).end(JSON.stringify(messagesReply(answer)));
+    }
+    const { headers, events } = protocol.answer(saidIn(answer));
+    response.writeHead(200, headers).end(Buffer.concat(events.map((event) => Buffer.from(event))));
   };
-  const messages = await listenOnLoopback(createServer(serving(messagesReply)));
-  const converse = await listenOnLoopback(createHttp2Server(serving(converseReply)));
+  const messagesServer = await listenOnLoopback(createServer(serving(messages)));
+  const converseServer = await listenOnLoopback(createHttp2Server(serving(converse)));
   return {
-    messagesUrl: messages.url,
-    converseUrl: converse.url,
+    messagesUrl: messagesServer.url,
+    converseUrl: converseServer.url,
     takeRequests: () => requests.splice(0),
     async close() {
-      await Promise.all([messages.close(), converse.close()]);
+      await Promise.all([messagesServer.close(), converseServer.close()]);
     },
   };
 }
@@ -80,12 +86,8 @@ function messagesReply(answer: Answer): object {
   };
 }
 
-function converseReply(answer: Answer): object {
-  const isCall = 'tool' in answer;
-  const block = isCall ? { toolUse: { toolUseId: 'tooluse_1', name: answer.tool, input: answer.input } } : answer;
-  return {
-    output: { message: { role: 'assistant', content: [block] } },
-    stopReason: isCall ? 'tool_use' : 'end_turn',
-    usage: { inputTokens: 1000, outputTokens: 1, totalTokens: 1001 },
-  };
+function saidIn(answer: Answer): Said {
+  return 'tool' in answer
+    ? { call: { id: 'call_1', name: answer.tool, input: answer.input }, stop: 'tool_use' }
+    : answer;
 }

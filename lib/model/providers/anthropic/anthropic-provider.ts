@@ -1,28 +1,48 @@
 import { Anthropic, APIError } from '@anthropic-ai/sdk';
 import type { ModelChoice, ModelFacts } from '../../catalogue/catalogue.ts';
+import type { ModelError } from '../../model-error.ts';
 import { readBaseUrl, requireApiKey, withoutKey } from '../endpoint.ts';
-import { type Refusal, refusalError, transportError } from '../failures.ts';
-import { patientFetch } from '../patient-fetch.ts';
+import { brokenStreamError, type Refusal, refusalError, transportError } from '../failures.ts';
 import type { Provider } from '../provider.ts';
-import { messagesReply } from './messages-reply.ts';
+import { reportingStart } from '../streaming.ts';
+import { isPlainJson, streamingFetch } from '../streaming-fetch.ts';
+import { eventsOfMessage, messagesReply } from './messages-reply.ts';
 import { messagesRequest } from './messages-request.ts';
 
 const service = 'Anthropic';
+
+/** An error event carries no status. These are the ones that the API gives to each type. */
+const errorTypeStatuses = new Map([
+  ['invalid_request_error', 400],
+  ['rate_limit_error', 429],
+  ['timeout_error', 504],
+  ['overloaded_error', 529],
+]);
 
 export function anthropicProvider(facts: ModelFacts, choice: ModelChoice, env: NodeJS.ProcessEnv): Provider {
   const apiKey = requireApiKey(env, 'ANTHROPIC_API_KEY');
   const client = new Anthropic({
     apiKey,
     baseURL: readBaseUrl(env, 'ANTHROPIC_BASE_URL', 'https://api.anthropic.com').href,
-    fetch: patientFetch,
+    fetch: streamingFetch,
     maxRetries: 0,
-    // Ours ends the call first. Without one of its own, the SDK refuses a large `max_tokens`.
+    // Ours ends the call first.
     timeout: Math.ceil(choice.timeoutMs) + 1000,
+    streamIdleTimeout: null,
+    // The SDK would print an event that it cannot parse, which may quote the code.
+    logLevel: 'off',
   });
 
   return {
     async send(request, signal) {
-      return messagesReply(await client.messages.create(messagesRequest(request, facts, choice.cacheTtl), { signal }));
+      const body = messagesRequest(request, facts, choice.cacheTtl);
+      const { data: stream, response } = await client.messages.create(body, { signal }).withResponse();
+      try {
+        const events = isPlainJson(response) ? eventsOfMessage(await response.json()) : stream;
+        return await messagesReply(reportingStart<unknown>(events, request.onStart));
+      } catch (cause) {
+        throw streamError(cause, apiKey);
+      }
     },
     explain(cause) {
       if (!(cause instanceof APIError) || cause.status === undefined) return transportError(service, cause);
@@ -36,6 +56,13 @@ export function anthropicProvider(facts: ModelFacts, choice: ModelChoice, env: N
       return refusalError(refusal, adviceFor(refusal, facts.id));
     },
   };
+}
+
+function streamError(cause: unknown, apiKey: string): ModelError {
+  if (!(cause instanceof APIError)) return brokenStreamError(service, cause);
+  const status = errorTypeStatuses.get(cause.type ?? '') ?? 500;
+  const detail = withoutKey(cause.apiMessage ?? cause.message, apiKey);
+  return refusalError({ service, status, detail, cameMidAnswer: true, cause }, undefined);
 }
 
 function adviceFor({ status, detail }: Refusal, modelId: string): string | undefined {

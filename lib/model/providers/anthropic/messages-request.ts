@@ -1,4 +1,4 @@
-import type { ContentBlockParam, MessageCreateParamsNonStreaming } from '@anthropic-ai/sdk/resources/messages';
+import type { ContentBlockParam, MessageCreateParamsStreaming } from '@anthropic-ai/sdk/resources/messages';
 import type { CacheTtl } from '../../../config/operator/model-settings.ts';
 import type { ModelFacts } from '../../catalogue/catalogue.ts';
 import type { ModelRequest, ReplyBlock, TextBlock, ToolResult } from '../../model.ts';
@@ -9,7 +9,7 @@ export function messagesRequest(
   request: ModelRequest,
   facts: ModelFacts,
   cacheTtl: CacheTtl,
-): MessageCreateParamsNonStreaming {
+): MessageCreateParamsStreaming {
   const system = withCacheMarks<TextBlock>(request.system, cacheTtl).map(({ block, mark }) => ({ ...block, ...mark }));
   const tools = request.tools.map(({ name, description, inputSchema }) => ({
     name,
@@ -18,6 +18,7 @@ export function messagesRequest(
   }));
   return {
     model: facts.id,
+    stream: true,
     max_tokens: request.maxTokens,
     system: system.length > 0 ? system : undefined,
     tools: tools.length > 0 ? tools : undefined,

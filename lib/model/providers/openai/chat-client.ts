@@ -1,5 +1,5 @@
 import { OpenAI } from 'openai';
-import { patientFetch } from '../patient-fetch.ts';
+import { streamingFetch } from '../streaming-fetch.ts';
 import type { ChatServer } from './chat-server.ts';
 
 export function chatClient(server: ChatServer, timeoutMs: number): OpenAI {
@@ -11,9 +11,11 @@ export function chatClient(server: ChatServer, timeoutMs: number): OpenAI {
   return new OpenAI({
     baseURL: server.url.href,
     apiKey: server.apiKey ?? 'never sent',
-    fetch: (url, init) => patientFetch(url, keepsSdkHeaders ? init : { ...init, headers }),
+    fetch: (url, init) => streamingFetch(url, keepsSdkHeaders ? init : { ...init, headers }),
     maxRetries: 0,
     // Ours ends the call first.
     timeout: Math.ceil(timeoutMs) + 1000,
+    // The SDK would print a chunk that it cannot parse, which may quote the code.
+    logLevel: 'off',
   });
 }

@@ -2,7 +2,7 @@ import { APIError } from 'openai';
 import * as z from 'zod';
 import { ModelError } from '../../model-error.ts';
 import { withoutKey } from '../endpoint.ts';
-import { neverConnected, type Refusal, refusalError, transportError } from '../failures.ts';
+import { brokenStreamError, neverConnected, type Refusal, refusalError, transportError } from '../failures.ts';
 import type { ChatServer } from './chat-server.ts';
 
 const errorSchema = z.union([
@@ -38,7 +38,18 @@ export function chatError(cause: unknown, server: ChatServer, modelId: string): 
 }
 
 /** OpenRouter sends its 200 when the model starts, so a later failure can only come in the body. */
-export function errorInBody(body: unknown, server: ChatServer, modelId: string): ModelError | undefined {
+export function assertNoErrorIn(body: unknown, server: ChatServer, modelId: string): void {
+  const failure = errorInBody(body, server, modelId);
+  if (failure) throw failure;
+}
+
+/** For whatever reading the body of a 200 threw. The SDK itself throws at a chunk that has an `error`. */
+export function chatStreamError(cause: unknown, server: ChatServer, modelId: string): ModelError {
+  const reported = cause instanceof APIError ? errorInBody({ error: cause.error }, server, modelId) : undefined;
+  return reported ?? brokenStreamError(server.label, cause);
+}
+
+function errorInBody(body: unknown, server: ChatServer, modelId: string): ModelError | undefined {
   const reported = failedBodySchema.safeParse(body).data?.error;
   if (!reported) return undefined;
   const status = typeof reported.code === 'number' ? reported.code : 502;

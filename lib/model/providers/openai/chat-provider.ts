@@ -9,12 +9,16 @@ import {
   resolveModelId,
   type ServerFacts,
 } from '../../catalogue/catalogue.ts';
+import type { ModelRequest } from '../../model.ts';
 import type { Provider } from '../provider.ts';
+import { reportingStart } from '../streaming.ts';
+import { isPlainJson } from '../streaming-fetch.ts';
 import { chatClient } from './chat-client.ts';
-import { chatError, errorInBody } from './chat-error.ts';
+import { assertNoErrorIn, chatError, chatStreamError } from './chat-error.ts';
 import { chatReply } from './chat-reply.ts';
 import { chatRequest } from './chat-request.ts';
 import { type ChatProviderName, type ChatServer, chatServer } from './chat-server.ts';
+import { joinChunks } from './chat-stream.ts';
 import { discoverLlamaModel } from './llama-server.ts';
 import { assertWholePromptRead, readOllamaContext } from './ollama-context.ts';
 
@@ -28,13 +32,33 @@ export async function connectChatServer(
   const { id, ...served } = await servedModel(server, client, choice, env);
   const facts = describeModel(id, choice, { ...served, isLocal: server.isLocal });
 
+  async function readCompletion(
+    stream: AsyncIterable<unknown>,
+    response: Response,
+    { onStart }: ModelRequest,
+  ): Promise<unknown> {
+    if (!isPlainJson(response)) return joinChunks(reportingStart(checkedChunks(stream), onStart), server.label);
+    const completion: unknown = await response.json();
+    assertNoErrorIn(completion, server, id);
+    onStart?.();
+    return completion;
+  }
+
+  async function* checkedChunks(chunks: AsyncIterable<unknown>): AsyncGenerator<unknown> {
+    for await (const chunk of chunks) {
+      assertNoErrorIn(chunk, server, id);
+      yield chunk;
+    }
+  }
+
   const provider: Provider = {
     async send(request, signal) {
       const body = chatRequest(request, facts, { server, cacheTtl: choice.cacheTtl });
-      const response = await client.chat.completions.create(body, { signal });
-      const failure = errorInBody(response, server, id);
-      if (failure) throw failure;
-      const reply = chatReply(response, { reportsCost: name === 'openrouter' });
+      const { data: stream, response } = await client.chat.completions.create(body, { signal }).withResponse();
+      const completion = await readCompletion(stream, response, request).catch((cause) => {
+        throw chatStreamError(cause, server, id);
+      });
+      const reply = chatReply(completion, { reportsCost: name === 'openrouter' });
       if (name === 'ollama' && reply.tokens) assertWholePromptRead(request, reply.tokens, facts.contextTokens);
       return reply;
     },

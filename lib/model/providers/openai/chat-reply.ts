@@ -2,8 +2,9 @@ import { randomUUID } from 'node:crypto';
 import * as z from 'zod';
 import { tokenCountSchema } from '../../../domain/usage.ts';
 import type { TokenCounts } from '../../catalogue/rates.ts';
-import type { ReplyBlock, StopReason } from '../../model.ts';
+import type { StopReason } from '../../model.ts';
 import type { ProviderReply } from '../provider.ts';
+import { parseToolCalls, type StreamedBlock, type StreamedCall } from '../streaming.ts';
 
 const usdSchema = z.number().nonnegative().nullish().catch(undefined);
 const jsonObjectSchema = z.record(z.string(), z.unknown());
@@ -65,12 +66,12 @@ export function chatReply(response: unknown, options: { reportsCost: boolean }):
   const { choices, usage } = responseSchema.parse(response);
   const [choice] = choices;
   const { content, refusal, tool_calls, ...reasoning } = choice.message;
-  const calls = (tool_calls ?? []).map(toolCallBlock);
+  const calls = (tool_calls ?? []).map(streamedCall);
 
-  const blocks: ReplyBlock[] = [];
+  const blocks: StreamedBlock[] = [];
   const extras = calls.flatMap((call, index) => {
     const extra = tool_calls?.[index]?.extra_content;
-    return call.type === 'tool_call' && extra ? [[call.id, extra]] : [];
+    return extra ? [[call.id, extra]] : [];
   });
   if (extras.length > 0) {
     blocks.push({ type: 'reasoning', payload: { ...reasoning, callExtras: Object.fromEntries(extras) } });
@@ -79,33 +80,25 @@ export function chatReply(response: unknown, options: { reportsCost: boolean }):
   }
   blocks.push({ type: 'text', text: content || refusal || '' }, ...calls);
   return {
-    content: blocks,
-    stop: stopOf(choice, calls),
+    ...parseToolCalls(blocks, stopOf(choice, calls)),
     providerStop: choice.native_finish_reason ?? choice.finish_reason ?? 'none',
     tokens: usage && tokensOf(usage),
     chargedUsd: usage && options.reportsCost ? chargeOf(usage) : undefined,
   };
 }
 
-/** Arguments that are no JSON object stay text. Repairing them could turn a cut-off list into a clean review. */
-function toolCallBlock(call: z.infer<typeof toolCallSchema>): ReplyBlock {
-  const { name } = call.function;
-  const given = call.function.arguments || {};
-  const id = call.id || `call_${randomUUID()}`;
-  if (typeof given !== 'string') return { type: 'tool_call', id, name, input: given };
-  try {
-    return { type: 'tool_call', id, name, input: jsonObjectSchema.parse(JSON.parse(given)) };
-  } catch {
-    return { type: 'text', text: given };
-  }
+function streamedCall(call: z.infer<typeof toolCallSchema>): StreamedCall {
+  const given = call.function.arguments ?? '';
+  const json = typeof given === 'string' ? given : JSON.stringify(given);
+  return { type: 'streamed_call', id: call.id || `call_${randomUUID()}`, name: call.function.name, json };
 }
 
-function stopOf(choice: Choice, calls: ReplyBlock[]): StopReason {
+function stopOf(choice: Choice, calls: StreamedCall[]): StopReason {
   if (choice.message.refusal || choice.native_finish_reason === 'refusal') return 'refusal';
   const stop = stopReasons.get(choice.finish_reason ?? '') ?? 'unknown';
   if (stop !== 'end') return stop;
   // Some servers say `stop` after calling a tool, so the calls decide.
-  if (calls.some((call) => call.type !== 'tool_call')) return 'malformed';
+  if (calls.some((call) => call.name === '')) return 'malformed';
   if (calls.length > 0) return 'tool_use';
   return choice.finish_reason === 'tool_calls' ? 'malformed' : 'end';
 }

@@ -1,6 +1,6 @@
 import type {
   ChatCompletionContentPartText,
-  ChatCompletionCreateParamsNonStreaming,
+  ChatCompletionCreateParamsStreaming,
   ChatCompletionMessageParam,
 } from 'openai/resources/chat/completions';
 import type { CacheTtl } from '../../../config/operator/model-settings.ts';
@@ -22,7 +22,7 @@ export function chatRequest(
   request: ModelRequest,
   facts: ModelFacts,
   options: { server: ChatServer; cacheTtl: CacheTtl },
-): ChatCompletionCreateParamsNonStreaming {
+): ChatCompletionCreateParamsStreaming {
   const dialect = { cacheTtl: options.cacheTtl, usesParts: facts.minCachedTokens !== undefined };
   const tools = request.tools.map(({ name, description, inputSchema }) => ({
     type: 'function' as const,
@@ -30,6 +30,8 @@ export function chatRequest(
   }));
   return {
     model: facts.id,
+    stream: true,
+    stream_options: { include_usage: true },
     messages: [
       ...promptMessages('system', request.system, dialect),
       ...request.messages.flatMap((message) =>

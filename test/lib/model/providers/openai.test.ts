@@ -4,7 +4,7 @@ import { describeModel } from '../../../../lib/model/catalogue/catalogue.ts';
 import { createModel } from '../../../../lib/model/create-model.ts';
 import { chatRequest } from '../../../../lib/model/providers/openai/chat-request.ts';
 import { chatServer } from '../../../../lib/model/providers/openai/chat-server.ts';
-import { chat } from '../../../support/model-protocols.ts';
+import { chat, chatStream } from '../../../support/model-protocols.ts';
 import { connectProvider, keys, modelChoice, modelRequest, providerEnv } from '../../../support/model-providers.ts';
 import { startModelServer } from '../../../support/model-server.ts';
 
@@ -127,6 +127,104 @@ describe('any compatible server', () => {
 
   it('asks for a model', async () => {
     await expect(connectProvider('openai', { model: undefined })).rejects.toThrow(/no default model.*--model/);
+  });
+});
+
+describe('a stream', () => {
+  const streamOf = (deltas, finish_reason = 'stop') =>
+    chatStream([...deltas.map((delta) => ({ choices: [{ delta }] })), { choices: [{ finish_reason }] }]);
+  const piece = (index, id, name, args) => ({ tool_calls: [{ index, id, function: { name, arguments: args } }] });
+  const none = undefined;
+
+  it('is asked for, with its usage', async () => {
+    const { sent } = await outcomeOf('openai', chat.answer({ text: 'Fine.' }));
+
+    expect(sent.body).toMatchObject({ stream: true, stream_options: { include_usage: true } });
+  });
+
+  it('may be ignored by the server, whose plain answer starts and counts all the same', async () => {
+    const request = modelRequest({ onStart: vi.fn() });
+
+    const { result } = await outcomeOf('openai', completion({ content: 'Fine.' }), { request });
+
+    expect(result).toMatchObject({ stop: 'end', content: [{ text: 'Fine.' }], usage: { inputTokens: 100 } });
+    expect(request.onStart).toHaveBeenCalledOnce();
+  });
+
+  it.each([
+    [
+      'interleaved',
+      [piece(0, 'a', 'f', '{"n"'), piece(1, 'b', 'g', '{"n"'), piece(0, none, none, ':1}'), piece(1, '', '', ':2}')],
+    ],
+    [
+      'without an index',
+      [piece(none, 'a', 'f', '{"n"'), piece(none, none, none, ':1}'), piece(none, 'b', 'g', '{"n":2}')],
+    ],
+    ['without an index or id', [piece(none, '', 'f', '{"n":1}'), piece(none, '', 'g', '{"n":2}')]],
+    ['all at index 0', [piece(0, 'a', 'f', '{"n":1}'), piece(0, 'b', 'g', { n: 2 })]],
+    [
+      'that repeat their id and name',
+      [piece(0, 'a', 'f', '{"n"'), piece(0, 'a', 'f', ':1}'), piece(1, 'b', 'g', '{"n":2}')],
+    ],
+  ])('keeps apart calls %s', async (_name, deltas) => {
+    const { result } = await outcomeOf('openai', streamOf(deltas));
+
+    expect(result).toMatchObject({
+      stop: 'tool_use',
+      content: [
+        { name: 'f', input: { n: 1 } },
+        { name: 'g', input: { n: 2 } },
+      ],
+    });
+  });
+
+  it('joins each block of reasoning, and keeps a signature that comes after its call', async () => {
+    const detail = (type, fields) => ({ reasoning_details: [{ type: `reasoning.${type}`, index: 0, ...fields }] });
+    const extra_content = { google: { thought_signature: 'signed' } };
+
+    const { result } = await outcomeOf(
+      'openrouter',
+      streamOf([
+        { reasoning: 'On', ...detail('text', { text: 'On', format: 'claude', signature: null }) },
+        { reasoning: 'e', ...detail('text', { text: 'e', format: null }) },
+        detail('text', { signature: 'first' }),
+        detail('text', { text: 'Two', signature: 'second' }),
+        detail('summary', { summary: 'Th' }),
+        detail('summary', { summary: 'ree' }),
+        detail('encrypted', { data: 'AA==' }),
+        detail('encrypted', { data: 'AQ==' }),
+        piece(none, 'a', 'f', '{}'),
+        { tool_calls: [{ extra_content }] },
+      ]),
+    );
+
+    expect(result.content[0].payload).toEqual({
+      reasoning: 'One',
+      reasoning_details: [
+        { type: 'reasoning.text', index: 0, text: 'One', format: 'claude', signature: 'first' },
+        { type: 'reasoning.text', index: 0, text: 'Two', signature: 'second' },
+        { type: 'reasoning.summary', index: 0, summary: 'Three' },
+        { type: 'reasoning.encrypted', index: 0, data: 'AA==' },
+        { type: 'reasoning.encrypted', index: 0, data: 'AQ==' },
+      ],
+      callExtras: { a: extra_content },
+    });
+  });
+
+  it.each([
+    [{ choices: [{ delta: {}, finish_reason: 'error' }] }, 'unavailable'],
+    [{ choices: [{ delta: {}, finish_reason: 'stop', error: { code: 429, message: 'Gone.' } }] }, 'throttled'],
+    [{ error: { code: 400, message: 'The request exceeds the available context size.' } }, 'context_overflow'],
+  ])('is cut off by %j', async (chunk, failure) => {
+    const { result } = await outcomeOf('openrouter', chatStream([{ choices: [{ delta: { content: '{}' } }] }, chunk]));
+
+    expect(result).toMatchObject({ failure, maybeBilled: true, message: expect.stringContaining('was cut off') });
+  });
+
+  it('keeps the key out of an error that repeats it', async () => {
+    const { result } = await outcomeOf('openai', chatStream([{ error: { message: `Bad ${keys.OPENAI_API_KEY}` } }]));
+
+    expect(result.message).toContain('Bad [key]');
   });
 });
 

@@ -1,17 +1,17 @@
 import { type ClientRequest, request as httpRequest, type IncomingMessage } from 'node:http';
 import { request as httpsRequest } from 'node:https';
-import { buffer } from 'node:stream/consumers';
 
 const connectTimeoutMs = 10_000;
 /** A NAT gateway forgets a connection that is silent for a few minutes. */
 const keepAliveMs = 60_000;
+const bodilessStatuses = [204, 205, 304];
 
 /**
  * Node's own fetch gives up after 300 s of silence, whatever the model timeout says, and loading undici to change that
  * takes longer than a quick review's own work. This one waits for its signal. It follows no redirect, which could
  * carry the key and the code to another host.
  */
-export async function patientFetch(url: string | URL | Request, init: RequestInit = {}): Promise<Response> {
+export async function streamingFetch(url: string | URL | Request, init: RequestInit = {}): Promise<Response> {
   const target = new URL(String(url));
   const request = (target.protocol === 'https:' ? httpsRequest : httpRequest)(target, {
     method: init.method,
@@ -26,9 +26,14 @@ export async function patientFetch(url: string | URL | Request, init: RequestIni
     request.end(typeof init.body === 'string' ? init.body : undefined);
   });
 
-  const body = await buffer(answer);
   const headers = Object.entries(answer.headers).map(([name, value]): [string, string] => [name, String(value)]);
-  return new Response(body.length > 0 ? body : null, { status: answer.statusCode, headers });
+  const hasBody = !bodilessStatuses.includes(answer.statusCode ?? 0);
+  return new Response(hasBody ? answer : null, { status: answer.statusCode, headers });
+}
+
+/** Some servers and gateways ignore `stream`, and send the whole answer at once. */
+export function isPlainJson(response: Response): boolean {
+  return /^application\/json\b/i.test(response.headers.get('content-type') ?? '');
 }
 
 /** A host that never accepts is reported as unreachable, since nothing was sent that could be billed. */
