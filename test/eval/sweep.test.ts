@@ -272,9 +272,9 @@ describe('the judge', () => {
     const verdict = matching(
       [
         { finding: 1, label: 2 },
-        { finding: 2, label: 2 },
+        { finding: 3, label: 2 },
       ],
-      [1, 3],
+      [1, 2],
     );
     const { run, judge, variant, report, standIn, folder } = await bench(judging(verdict), onlyCart);
     await run();
