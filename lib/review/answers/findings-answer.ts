@@ -13,7 +13,8 @@ import {
 } from './drift.ts';
 
 const noList = 'it has no list of findings';
-const unstatedConfidence = 0.5;
+/** At the default `min_confidence`, so that a model which leaves it out does not have all its findings folded away. */
+const unstatedConfidence = 0.6;
 /** Enough to place a finding, and it bounds the work of searching for the quote. */
 export const maxQuoteLength = 2000;
 const textSchema = z.string().trim().min(1);

@@ -3,14 +3,15 @@ import { describe, expect, it } from 'vitest';
 import { toolUse } from '../../../infra/local/bedrock/answers.ts';
 import { readFindings } from '../../../lib/review/answers/findings-answer.ts';
 import { objectsIn } from '../../../lib/review/answers/json-in-text.ts';
-import { allAtOnce, lenses } from '../../../lib/review/prompts/lenses.ts';
+import { reader as readerRole } from '../../../lib/review/prompts/finders.ts';
 import { runReview } from '../../support/review-harness.ts';
 import { calls, inTurns, type Reply, reports, says } from '../../support/scripted-model.ts';
-import { numberedLines, offByOne, openCart, rounding } from './cart.ts';
+import { cart, numberedLines, offByOne, openCart, rounding } from './cart.ts';
 
 const source = await openCart();
-const quick = (all: Reply) => runReview(source, { all }, { mode: 'quick' });
-const asJson = (...findings: object[]) => JSON.stringify({ summary: 'Edits the cart.', findings });
+const quick = (reader: Reply) => runReview(source, { reader }, { mode: 'quick' });
+const files = [{ path: cart.path, change: 'Moves the bound.' }];
+const asJson = (...findings: object[]) => JSON.stringify({ summary: 'Edits the cart.', files, findings });
 
 describe('a reply that is no answer', () => {
   it.each([
@@ -50,7 +51,7 @@ describe('a reply that is no answer', () => {
 
   it.each([
     ['among prose', `No findings: the {braces} match.\n\`\`\`json\n${asJson()}\n\`\`\``],
-    ['that has no summary but stands alone', '```json\n{"findings": []}\n```'],
+    ['that has no summary but stands alone', `\`\`\`json\n${JSON.stringify({ files, findings: [] })}\n\`\`\``],
   ])('is told from a clean answer %s', async (_, text) => {
     const { review } = await quick(says(text));
 
@@ -64,14 +65,66 @@ describe('a reply that is no answer', () => {
   });
 });
 
+describe('the proof of reading', async () => {
+  const twoFiles = await openCart({}, { 'src/tax.ts': 'export const tax = 2;\n' });
+  const listing = (...paths: string[]) =>
+    calls('report_findings', {
+      summary: 'Edits.',
+      files: paths.map((path) => ({ path, change: `Edits ${path}.` })),
+      findings: [],
+    });
+
+  it.each(['quick', 'full'] as const)('fails a %s review whose refusal is worded as a summary', async (mode) => {
+    const finder = calls('report_findings', { summary: 'I could not read the diff.', files: [], findings: [] });
+    const { review, turns } = await runReview(source, { finder }, { mode });
+
+    expect(review).toMatchObject({ status: 'failed', score: null, summary: '', files: [{ coverage: 'unread' }] });
+    expect(review.reason).toContain('no account of 1 file');
+    expect(turns.filter(({ role }) => role === 'reader')).toHaveLength(2);
+  });
+
+  it('gives a file that was left out one more turn, on the cached prefix', async () => {
+    const finder: Reply = ({ instruction }) => listing(instruction.includes('src/tax.ts') ? 'src/tax.ts' : cart.path);
+    const { review, turns } = await runReview(twoFiles, { finder });
+
+    expect(review.status).toBe('complete');
+    expect(review.files.map(({ change }) => change)).toEqual(['Edits src/cart.ts.', 'Edits src/tax.ts.']);
+    expect(turns.map(({ usage }) => usage?.cacheWriteInputTokens > 0)).toEqual([true, false, false]);
+    expect(turns[2]?.instruction).not.toContain(cart.path);
+  });
+
+  it.each([
+    ['left out twice', listing(cart.path)],
+    ['named by a path that was not shown', listing(cart.path, 'tax.ts', 'src/other.ts')],
+    [
+      'named without a word on it',
+      calls('report_findings', { files: [...files, { path: 'src/tax.ts', change: ' ' }], findings: [] }),
+    ],
+  ])('leaves a file unread that is %s', async (_, finder) => {
+    const { review, turns } = await runReview(twoFiles, { finder });
+
+    expect(review).toMatchObject({ status: 'partial', verdict: 'comment' });
+    expect(review.files).toMatchObject([{ coverage: 'reviewed' }, { path: 'src/tax.ts', coverage: 'unread' }]);
+    expect(turns).toHaveLength(3);
+  });
+
+  it('takes the word of any finder, and a finding for an entry', async () => {
+    const reader = calls('report_findings', { files: [], findings: [offByOne] });
+    const { review, turns } = await runReview(twoFiles, { reader, investigator: listing('b/src/tax.ts') });
+
+    expect(review.status).toBe('complete');
+    expect(turns.map(({ role }) => role)).toEqual(['reader', 'investigator', 'editor']);
+  });
+});
+
 describe('a cut-off answer', () => {
   it('is retried in smaller parts', async () => {
     const twoFiles = await openCart({}, { 'src/values.ts': numberedLines(3) });
-    const all: Reply = ({ instruction, material }) => {
+    const reader: Reply = ({ instruction, material }) => {
       if (!instruction.includes('Room for the answer is short')) return says('{"findings": [', 'max_tokens');
       return material.includes(offByOne.quote) ? reports(offByOne) : reports();
     };
-    const { review, turns } = await runReview(twoFiles, { all }, { mode: 'quick' });
+    const { review, turns } = await runReview(twoFiles, { reader }, { mode: 'quick' });
 
     expect(review).toMatchObject({ status: 'complete', findings: [{ line: 3 }] });
     expect(turns).toHaveLength(3);
@@ -99,8 +152,7 @@ describe('a cut-off answer', () => {
     const pieces = fc.constantFrom('}', ']', '}]}', '}]', '"', "'", '\\', '\n', ', ', 'text', '{findings: []}', '```');
     const text = fc.array(pieces, { maxLength: 5 }).map((some) => `a${some.join('')}`);
     const findings = fc.array(fc.record({ body: text, suggestion: text }), { minLength: 1, maxLength: 2 });
-    const lens = allAtOnce(lenses);
-    const isAnswer = (inputs: unknown[]) => typeof readFindings(inputs, lens) !== 'string';
+    const isAnswer = (inputs: unknown[]) => typeof readFindings(inputs, readerRole) !== 'string';
 
     const property = fc.property(text, findings, fc.constantFrom(0, 1), (summary, parts, indent) => {
       const list = parts.map((part) => ({ ...offByOne, ...part }));
@@ -131,7 +183,7 @@ describe('drift', () => {
     [{ line: 'L3-4' }, { line: 3, endLine: 4 }],
     [{ severity: ' Major' }, { severity: 'high' }],
     [{ confidence: '85%' }, { confidence: 0.85 }],
-    [{ confidence: null, endLine: null, suggestion: null }, { confidence: 0.5 }],
+    [{ confidence: null, endLine: null, suggestion: null }, { confidence: 0.6 }],
     [{ category: 'Perf' }, { category: 'performance' }],
     [{ path: 'b/src/cart.ts' }, { path: 'src/cart.ts' }],
     [{ quote: `3 +   ${offByOne.quote}` }, { line: 3 }],
@@ -148,7 +200,7 @@ describe('drift', () => {
     ['1/10', 0.1],
     ['0,8', 0.8],
   ])('reads a confidence of %s on its own scale', (confidence, share) => {
-    const answer = readFindings([{ findings: [{ ...offByOne, confidence }] }], allAtOnce(lenses));
+    const answer = readFindings([{ findings: [{ ...offByOne, confidence }] }], readerRole);
 
     expect(answer).toMatchObject({ candidates: [{ confidence: share }] });
   });

@@ -1,12 +1,13 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { changedLines } from '../../../lib/domain/review.ts';
 import { reviewModes } from '../../../lib/domain/review-mode.ts';
 import { runReview } from '../../support/review-harness.ts';
 import { calls, failures, judgesAll, type Reply, reports, says, type Turn } from '../../support/scripted-model.ts';
-import { cart, offByOne, openCart, rounding } from './cart.ts';
+import { cart, numberedLines, offByOne, openCart, rounding } from './cart.ts';
 
 const source = await openCart({}, { 'notes.txt': 'A note.\n' });
-const correctness = reports(offByOne);
+const finds = reports(offByOne);
 
 describe('the cap', () => {
   it('lets no call start that it cannot cover', async () => {
@@ -19,9 +20,9 @@ describe('the cap', () => {
 
   it("is the operator's by default, and shortens the answer that it cannot cover in full", async () => {
     const env = { ASSAY_CAP_REVIEW_USD: '0.08' };
-    const { review, turns } = await runReview(source, { all: correctness }, { mode: 'quick', env });
+    const { review, turns } = await runReview(source, { reader: finds }, { mode: 'quick', env });
 
-    expect(turns[0]?.request.inferenceConfig?.maxTokens).toBe(4000);
+    expect(turns[0]?.request.inferenceConfig?.maxTokens).toBe(4500);
     expect(review.status).toBe('complete');
   });
 
@@ -54,7 +55,7 @@ describe('the cap', () => {
         const answer = typeof chosen === 'function' ? chosen(turn) : chosen;
         return Promise.resolve(answer).then(withFreshIds);
       };
-      const run = await runReview(source, { finder: next, verifier: next }, { ...rest, maxCostUsd: cap / 100 });
+      const run = await runReview(source, { finder: next, editor: next }, { ...rest, maxCostUsd: cap / 100 });
 
       expect(dollarsBilled(run.turns)).toBeLessThanOrEqual(run.review.usage.costUsd + 1e-9);
       expect(run.review.usage.costUsd).toBeLessThanOrEqual(cap / 100);
@@ -67,14 +68,64 @@ describe('the cap', () => {
   });
 });
 
+describe('a large change under the default cap', async () => {
+  const line = (file: number, index: number) =>
+    `export const setting${file}x${index} = readSetting('section${file}.key${index}', { fallback: ${index} });\n`;
+  const text = (file: number) => Array.from({ length: 100 }, (_, index) => line(file, index)).join('');
+  const edits = Object.fromEntries(
+    Array.from({ length: 30 }, (_, file) => [`src/part${file}/settings.ts`, text(file)]),
+  );
+  const large = await openCart({ 'values.txt': numberedLines(5000, 'aRatherLongNameForOneValue') }, edits);
+
+  /** Thinks at this length, and reads as much as it may for as long as it may. */
+  const greedy =
+    (tokens: number, answer: (turn: Turn) => ReturnType<typeof calls>): Reply =>
+    (turn) => {
+      const thinking = { reasoningContent: { reasoningText: { text: 'Hmm.'.repeat(tokens) } } };
+      const isClosed = /closed to this task|now with what you know/.test(JSON.stringify(turn.request.messages));
+      const reads = [1, 2, 3].flatMap(
+        (part) => calls('read_file', { path: 'values.txt', startLine: turn.number * 10 + part }).content,
+      );
+      return { content: [thinking, ...(isClosed ? answer(turn).content : reads)] };
+    };
+  const claim = ({ material }: Turn) => {
+    const file = Number(/setting(\d+)x0 /.exec(material.slice(material.indexOf('# The change')))?.[1]);
+    return reports({ ...offByOne, path: `src/part${file}/settings.ts`, line: 1, quote: line(file, 0) });
+  };
+
+  it.each([2000, 5000, 9000])('ends complete, with less digging, when each answer takes %d tokens', async (tokens) => {
+    const script = { finder: greedy(tokens, claim), editor: greedy(tokens, judgesAll({ verdict: 'confirmed' })) };
+    const { review, events } = await runReview(large, script);
+    const [{ batches }] = events.filter(({ type }) => type === 'planned');
+
+    expect(changedLines(review.files)).toBeGreaterThan(3000);
+    expect(review).toMatchObject({ status: 'complete', receipt: { reducedDepth: { cause: 'cap' } } });
+    expect(review.findings).toHaveLength(batches);
+    expect(review.usage.costUsd).toBeLessThanOrEqual(2);
+    if (tokens < 9000) expect(events.map(({ type }) => type)).toContain('tool_use');
+  });
+
+  it('gives the less risky batches the reader alone when the cap covers no more', async () => {
+    const { review, turns } = await runReview(large, {}, { maxCostUsd: 0.95 });
+    const count = (wanted: string) => turns.filter(({ role }) => role === wanted).length;
+
+    expect(review).toMatchObject({ status: 'complete', receipt: { reducedDepth: { cause: 'cap' } } });
+    expect(count('investigator')).toBeLessThan(count('reader'));
+  });
+
+  it('says nothing of depth when there is room', async () => {
+    expect((await runReview(large, {}, { maxCostUsd: 20 })).review.receipt?.reducedDepth).toBeUndefined();
+  });
+});
+
 describe('the deadline', () => {
   it('ends the review as partial with what was found', async () => {
-    const all: Reply = ({ material }) => (material.includes(offByOne.quote) ? correctness : { hang: true });
+    const reader: Reply = ({ material }) => (material.includes(offByOne.quote) ? finds : { hang: true });
     const escalating = await openCart(
       { '.assay.yaml': 'review:\n  escalate: { model: opus, paths: [notes.txt] }\n' },
       { 'notes.txt': 'A note.\n' },
     );
-    const { review, alarms } = await runReview(escalating, { all }, { mode: 'quick', deadline: Date.now() + 3000 });
+    const { review, alarms } = await runReview(escalating, { reader }, { mode: 'quick', deadline: Date.now() + 3000 });
 
     expect(review).toMatchObject({ status: 'partial', reason: 'The review ran out of time.', findings: [{ line: 3 }] });
     expect(alarms).toEqual(['time_limit']);
@@ -90,28 +141,28 @@ describe('the deadline', () => {
 describe.concurrent('a passing error', () => {
   it('is tried again', async () => {
     let asked = 0;
-    const { review } = await runReview(source, { correctness: () => (asked++ ? correctness : failures.throttled) });
+    const { review } = await runReview(source, { reader: () => (asked++ ? finds : failures.throttled) });
 
     expect(review).toMatchObject({ status: 'complete', findings: [{ line: 3 }] });
   });
 
   it('that lasts leaves the review partial', async () => {
-    const { review } = await runReview(source, { correctness, security: failures.throttled });
+    const { review } = await runReview(source, { reader: finds, investigator: failures.throttled });
 
     expect(review).toMatchObject({ status: 'partial', findings: [{ line: 3 }] });
   });
 
   it('that lasts is thrown to a caller who can retry later, with nothing more spent', async () => {
     let verifications = 0;
-    const verifier = () => says(`Call ${++verifications}`);
-    const run = runReview(source, { correctness, security: failures.throttled, verifier }, { canRetryLater: true });
+    const editor = () => says(`Call ${++verifications}`);
+    const run = runReview(source, { reader: finds, investigator: failures.throttled, editor }, { canRetryLater: true });
 
     await expect(run).rejects.toMatchObject({ retryable: true, failure: 'throttled' });
     expect(verifications).toBe(0);
   });
 
   it('is the only kind that is thrown', async () => {
-    const { review } = await runReview(source, { security: failures.rejected }, { canRetryLater: true });
+    const { review } = await runReview(source, { investigator: failures.rejected }, { canRetryLater: true });
 
     expect(review.status).toBe('partial');
   });

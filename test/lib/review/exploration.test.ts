@@ -34,18 +34,18 @@ afterEach(() => void vi.useRealTimers());
 
 describe('a tool loop', () => {
   it('ends after 15 turns by asking for the answer', async () => {
-    const run = await runReview(source, { correctness: untilAsked(readsOn) }, deep);
+    const run = await runReview(source, { investigator: untilAsked(readsOn) }, deep);
 
-    expect(lastOf(run, 'correctness')?.number).toBe(16);
+    expect(lastOf(run, 'investigator')?.number).toBe(16);
     expect(run.alarms).toEqual(['turn_limit']);
     expect(run.review).toMatchObject({ status: 'complete', findings: [{ line: 3 }] });
   });
 
-  it('gives up on a verifier that reads on after its 6 turns', async () => {
-    const run = await runReview(source, { correctness: reports(offByOne), verifier: readsOn });
+  it('gives up on an editor that reads on after its 3 turns', async () => {
+    const run = await runReview(source, { investigator: reports(offByOne), editor: readsOn });
 
-    expect(run.events.filter(({ type }) => type === 'tool_use')).toHaveLength(6);
-    expect(lastOf(run, 'verifier')?.number).toBe(8);
+    expect(run.events.filter(({ type }) => type === 'tool_use')).toHaveLength(3);
+    expect(lastOf(run, 'editor')?.number).toBe(5);
     expect(run.review).toMatchObject({ status: 'partial', findings: [{ verified: false }] });
   });
 
@@ -53,31 +53,36 @@ describe('a tool loop', () => {
     const readsMuch = ({ number }: Turn) => ({
       content: [1, 2, 3, 4].map((part) => toolUse('read_file', { path: 'values.txt', startLine: number * 10 + part })),
     });
-    const run = await runReview(source, { correctness: untilAsked(readsMuch) }, deep);
+    const run = await runReview(source, { investigator: untilAsked(readsMuch) }, deep);
 
     expect(run.alarms).toEqual(['token_limit']);
     expect(run.review.findings).toHaveLength(1);
   });
 
-  it('ends in time to answer before the deadline', async () => {
-    const run = await runReview(
-      source,
-      { correctness: untilAsked(readsOn) },
-      { ...deep, deadline: Date.now() + 100_000 },
-    );
+  it('ends in time to answer before the deadline, and the receipt says so', async () => {
+    vi.useFakeTimers({ toFake: ['Date'], shouldAdvanceTime: true });
+    const slow = whenRead(async () => String(vi.advanceTimersByTime(200_000)));
+    const run = await runReview(slow, { investigator: untilAsked(readsOn) }, { deadline: Date.now() + 500_000 });
 
-    expect(lastOf(run, 'correctness')?.number).toBe(2);
-    expect(run.alarms).toEqual(['time_limit']);
-    expect(run.review.findings).toHaveLength(1);
+    expect(lastOf(run, 'investigator')?.number).toBe(3);
+    expect(run.review).toMatchObject({ status: 'complete', alarms: [], findings: [{ line: 3 }] });
+    expect(run.review.receipt?.reducedDepth).toEqual({ batches: 1, cause: 'deadline' });
+  });
+
+  it('never starts when the deadline is near', async () => {
+    const run = await runReview(source, {}, { deadline: Date.now() + 100_000 });
+
+    expect(lastOf(run, 'investigator')?.instruction).toContain('closed to this task');
+    expect(run.review).toMatchObject({ status: 'complete', receipt: { reducedDepth: { cause: 'deadline' } } });
   });
 
   it('answers a repeated call, an unknown tool, bad arguments and a 13th call with errors', async () => {
     const reads = (line: number) => toolUse('read_file', { path: cart.path, startLine: 1, endLine: line });
     const mistakes = [reads(1), toolUse('run_shell', {}), toolUse('read_file', {})];
     const content = [reads(1), ...mistakes, ...[2, 3, 4, 5, 6, 7, 8, 9, 10].map(reads)];
-    const run = await runReview(source, { correctness: inTurns({ content }, reports()) }, deep);
+    const run = await runReview(source, { investigator: inTurns({ content }, reports()) }, deep);
 
-    const blocks = lastBlocks(lastOf(run, 'correctness'));
+    const blocks = lastBlocks(lastOf(run, 'investigator'));
     expect(blocks.flatMap(({ toolResult }, index) => (toolResult?.status === 'error' ? [index] : []))).toEqual([
       1, 2, 3, 12,
     ]);
@@ -88,15 +93,15 @@ describe('a tool loop', () => {
   it('goes on after a tool runs out of time', async () => {
     vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'], shouldAdvanceTime: true });
     const stuck = whenRead(() => new Promise(() => setImmediate(() => vi.advanceTimersByTime(15_000))));
-    const run = await runReview(stuck, { correctness: inTurns(readsOn, reports(offByOne)) }, deep);
+    const run = await runReview(stuck, { investigator: inTurns(readsOn, reports(offByOne)) }, deep);
 
     expect(run.alarms).toEqual(['tool_timeout']);
     expect(run.review).toMatchObject({ status: 'complete', findings: [{ line: 3 }] });
   });
 
-  it('costs only its own lens when the repository cannot be read', async () => {
+  it('costs only its own finder when the repository cannot be read', async () => {
     const broken = whenRead(() => Promise.reject(new Error('The disk is gone.')));
-    const { review } = await runReview(broken, { security: readsOn, correctness: reports(offByOne) }, deep);
+    const { review } = await runReview(broken, { security: readsOn, investigator: reports(offByOne) }, deep);
 
     expect(review).toMatchObject({
       status: 'partial',
@@ -116,11 +121,11 @@ describe('a tool loop', () => {
 describe("a call outside a stage's allowance", () => {
   it.each([
     ['a reading tool', readsOn],
-    ["the verifier's tool", judges()],
+    ["the editor's tool", judges()],
   ])('gets an error and one more turn: %s', async (_, outside) => {
-    const run = await runReview(source, { correctness: inTurns(outside, reports(offByOne)) });
+    const run = await runReview(source, { reader: inTurns(outside, reports(offByOne)) });
 
-    expect(lastBlocks(lastOf(run, 'correctness'))[0]).toMatchObject({ toolResult: { status: 'error' } });
+    expect(lastBlocks(lastOf(run, 'reader'))[0]).toMatchObject({ toolResult: { status: 'error' } });
     expect(run.events.map(({ type }) => type)).not.toContain('tool_use');
     expect(run.review).toMatchObject({ status: 'complete', findings: [{ line: 3 }] });
   });

@@ -17,7 +17,7 @@ const onValue = (line: number) => ({ path: 'values.ts', line, quote: `export con
 const fix = '  for (let index = 0; index < prices.length; index++) {';
 
 function claim(written: object, on: ReviewSource = source) {
-  return runReview(on, { all: reports({ ...offByOne, ...written }) }, { mode: 'quick' });
+  return runReview(on, { reader: reports({ ...offByOne, ...written }) }, { mode: 'quick' });
 }
 
 describe('placing a finding', () => {
@@ -51,17 +51,15 @@ describe('placing a finding', () => {
   });
 
   it('looks for a symbol in the whole repository', async () => {
-    const correctness = reports(
-      ...['taxRate', 'taxBand'].map((name) => ({ ...offByOne, title: `\`${name}\` doubles` })),
-    );
-    const { review } = await runReview(source, { correctness });
+    const reader = reports(...['taxRate', 'taxBand'].map((name) => ({ ...offByOne, title: `\`${name}\` doubles` })));
+    const { review } = await runReview(source, { reader });
 
     expect(review.findings).toMatchObject([{ title: '`taxRate` doubles' }]);
   });
 
   it('stops searching the repository after ten invented symbols', async () => {
     const claims = Array.from({ length: 12 }, (_, index) => ({ ...offByOne, title: `\`taxBand${index}\` doubles` }));
-    const { review } = await runReview(source, { correctness: reports(...claims) });
+    const { review } = await runReview(source, { reader: reports(...claims) });
 
     expect([review.dropped.length, review.findings.length]).toEqual([10, 2]);
   });
@@ -99,8 +97,8 @@ describe('a suggestion', () => {
     const json = (value: number) => `{\n"a": ${value},\n\n\n\n"b": "${'b '.repeat(225_000)}"}\n`;
     const large = await openChange({ 'a.json': json(1) }, { 'a.json': json(2) });
     const fixed = { ...offByOne, path: 'a.json', line: 2, quote: '"a": 2', suggestion: '"a": 3,' };
-    const all = reports(...Array.from({ length: 10 }, (_, index) => ({ ...fixed, title: `Problem ${index}` })));
-    const { review } = await runReview(large, { all }, { mode: 'quick' });
+    const reader = reports(...Array.from({ length: 10 }, (_, index) => ({ ...fixed, title: `Problem ${index}` })));
+    const { review } = await runReview(large, { reader }, { mode: 'quick' });
 
     expect(review.findings).toHaveLength(10);
     expect(review.findings.filter(({ suggestionApplies }) => suggestionApplies)).toHaveLength(8);
@@ -124,8 +122,8 @@ describe("a finding's identity", () => {
 
   it('differs between identical lines', async () => {
     const twice = await openCart({}, { 'twice.ts': 'run();\nrun();\n' });
-    const all = reports(...[1, 2].map((line) => ({ ...offByOne, path: 'twice.ts', line, quote: 'run();' })));
-    const { review } = await runReview(twice, { all }, { mode: 'quick' });
+    const reader = reports(...[1, 2].map((line) => ({ ...offByOne, path: 'twice.ts', line, quote: 'run();' })));
+    const { review } = await runReview(twice, { reader }, { mode: 'quick' });
 
     expect(new Set(review.findings.map(({ id }) => id.slice(0, 12))).size).toBe(2);
   });

@@ -9,21 +9,21 @@ const rolesOf = ({ turns }: ReviewRun) => turns.map(({ role }) => role).sort();
 const readsCart = calls('read_file', { path: cart.path });
 
 describe('modes', () => {
-  it('quick makes one call, and neither verifies nor caches the diff', async () => {
-    const run = await runReview(source, { all: reports(offByOne) }, { mode: 'quick' });
+  it('quick makes one call, and neither edits nor caches the diff', async () => {
+    const run = await runReview(source, { reader: reports(offByOne) }, { mode: 'quick' });
 
-    expect(rolesOf(run)).toEqual(['all']);
+    expect(rolesOf(run)).toEqual(['reader']);
     expect(JSON.stringify(run.turns[0]?.request.messages)).not.toContain('cachePoint');
     expect(run.review).toMatchObject({ findings: [{ verified: false }], receipt: { mode: 'quick', calls: 1 } });
   });
 
-  it('full primes, runs three lenses and verifies, and traces each stage', async () => {
-    const run = await runReview(source, { correctness: reports(offByOne) });
+  it('full reads, investigates and edits, and traces each stage', async () => {
+    const run = await runReview(source, { investigator: reports(offByOne) });
     const stages = run.events.flatMap((event) => (event.type === 'stage_ended' ? [event.stage] : []));
     const costs = run.events.flatMap((event) => (event.type === 'model_call' ? [event.usage?.costUsd ?? 0] : []));
 
-    expect(rolesOf(run)).toEqual(['correctness', 'primer', 'quality', 'security', 'verifier']);
-    expect(stages).toEqual(['plan', 'context', 'find', 'ground', 'merge', 'verify', 'conclude']);
+    expect(rolesOf(run)).toEqual(['editor', 'investigator', 'reader']);
+    expect(stages).toEqual(['plan', 'context', 'find', 'ground', 'verify', 'conclude']);
     expect(run.review.usage.costUsd).toBeGreaterThan(0);
     expect(run.review.usage.costUsd).toBeCloseTo(
       costs.reduce((a, b) => a + b),
@@ -31,9 +31,19 @@ describe('modes', () => {
     );
   });
 
-  it('deep lets a lens read the repository', async () => {
-    const correctness = inTurns(readsCart, reports(offByOne));
-    const { review, turns, events } = await runReview(source, { correctness }, { mode: 'deep' });
+  it('names the tool for verdicts to the editor alone', async () => {
+    const { turns } = await runReview(source, { finder: reports(offByOne) }, { mode: 'deep' });
+    const told = turns.filter(({ request }) =>
+      JSON.stringify([request.system, request.messages]).includes('report_verdicts'),
+    );
+
+    expect(turns.map(({ role }) => role).sort()).toEqual(['editor', 'investigator', 'reader', 'security']);
+    expect(told.map(({ role }) => role)).toEqual(['editor']);
+  });
+
+  it('full lets the investigator read the repository', async () => {
+    const investigator = inTurns(readsCart, reports(offByOne));
+    const { review, turns, events } = await runReview(source, { investigator });
 
     expect(JSON.stringify(turns.find(({ number }) => number === 2)?.request.messages[2])).toContain('return sum;');
     expect(events).toContainEqual(expect.objectContaining({ type: 'tool_use', tool: 'read_file', isError: false }));
@@ -43,8 +53,8 @@ describe('modes', () => {
   it('passes unite what is found in different orders of the files', async () => {
     const others = Object.fromEntries(['a', 'b', 'c', 'd'].map((name) => [`src/${name}.ts`, `${name}();\n`]));
     let asked = 0;
-    const correctness: Reply = () => (asked++ === 0 ? reports(offByOne) : reports(offByOne, rounding));
-    const { review, turns } = await runReview(await openCart({}, others), { correctness }, { passes: 2 });
+    const investigator: Reply = () => (asked++ === 0 ? reports(offByOne) : reports(offByOne, rounding));
+    const { review, turns } = await runReview(await openCart({}, others), { investigator }, { passes: 2 });
 
     expect(new Set(turns.map(({ material }) => material)).size).toBe(2);
     expect(review.findings.map(({ line }) => line)).toEqual([3, 4]);
@@ -53,22 +63,22 @@ describe('modes', () => {
   it('passes over one file write their prefix once', async () => {
     const { turns } = await runReview(source, {}, { passes: 3 });
 
-    expect(turns).toHaveLength(10);
+    expect(turns).toHaveLength(6);
     expect(turns.filter(({ usage }) => usage?.cacheWriteInputTokens)).toHaveLength(1);
   });
 });
 
 describe('caching', () => {
-  it('bills a full review with findings for at most 0.40 of the input sent', async () => {
-    const large = await openCart({}, { 'src/values.ts': numberedLines(980) });
-    const { review, turns } = await runReview(large, { correctness: reports(offByOne), quality: reports(rounding) });
+  it('bills a full review with findings for at most 1.6 times its prefix', async () => {
+    const large = await openCart({}, { 'src/values.ts': numberedLines(940) });
+    const { review, turns } = await runReview(large, { investigator: reports(offByOne), reader: reports(rounding) });
     const { inputTokens, cacheReadTokens, cacheWriteTokens } = review.usage;
     const billed = inputTokens + 1.25 * cacheWriteTokens + 0.1 * cacheReadTokens;
 
-    expect(turns[0]?.role).toBe('primer');
+    expect(turns.map(({ role }) => role)).toEqual(['reader', 'investigator', 'editor']);
     expect(Math.round(cacheWriteTokens / 1000)).toBe(10);
     expect(review.findings).toHaveLength(2);
-    expect(billed / (inputTokens + cacheReadTokens + cacheWriteTokens)).toBeLessThanOrEqual(0.4);
+    expect(billed / cacheWriteTokens).toBeLessThanOrEqual(1.6);
   });
 
   it('moves the fourth point along a tool loop, and replays reasoning as it came', async () => {
@@ -79,8 +89,8 @@ describe('caching', () => {
         ...(calls('read_file', { path: cart.path, startLine: number }).content ?? []),
       ],
     });
-    const verifier = inTurns(thinksAndReads, thinksAndReads, judgesAll({ verdict: 'confirmed' }));
-    const { review, turns } = await runReview(guided, { correctness: reports(offByOne), verifier });
+    const editor = inTurns(thinksAndReads, thinksAndReads, judgesAll({ verdict: 'confirmed' }));
+    const { review, turns } = await runReview(guided, { investigator: reports(offByOne), editor });
     const [previous, last] = turns.slice(-2);
     const messages = last?.request.messages ?? [];
 
@@ -103,7 +113,7 @@ describe('caching', () => {
 describe('a change that breaks a caller in another file', () => {
   it.each(brokenCallers)('puts that caller in the prompt: $language', async ({ before, change, callerPath, call }) => {
     const { review, turns } = await runReview(await openChange(before, change));
-    const material = turns.find(({ role }) => role === 'correctness')?.material;
+    const material = turns.find(({ role }) => role === 'investigator')?.material;
 
     expect(review.status).toBe('complete');
     expect(material).toContain(JSON.stringify(callerPath));

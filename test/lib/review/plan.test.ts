@@ -15,7 +15,7 @@ const coverageOf = ({ files }: Review) =>
 describe('choosing files', () => {
   it('reviews a small edit beside a huge file, and names that file', async () => {
     const source = await openCart({}, { 'data.csv': 'a,row,of,data\n'.repeat(20_000) });
-    const { review, sent } = await runReview(source, { all: reports(offByOne) }, quick);
+    const { review, sent } = await runReview(source, { reader: reports(offByOne) }, quick);
 
     expect(review).toMatchObject({ status: 'partial', findings: [{ line: 3 }] });
     expect(coverageOf(review)).toEqual({ 'data.csv': 'unread: its patch is over 256 KB', [cart.path]: 'reviewed' });
@@ -48,7 +48,7 @@ describe('choosing files', () => {
     const source = await openChange({ 'old.ts': cart.before }, { 'old.ts': null, 'new.ts': cart.after, ...added });
     const onOdd = odd.map((path, index) => ({ ...offByOne, path, line: 1, quote: `run(${index});` }));
     const onRenamed = ['old.ts', 'new.ts'].map((path) => ({ ...offByOne, path, title: `By the name ${path}` }));
-    const { review, turns } = await runReview(source, { all: reports(...onOdd, ...onRenamed) }, quick);
+    const { review, turns } = await runReview(source, { reader: reports(...onOdd, ...onRenamed) }, quick);
 
     expect(review.findings.map(({ path }) => path).sort()).toEqual([...odd, 'new.ts', 'new.ts'].sort());
     expect(review.files).toContainEqual(expect.objectContaining({ path: 'new.ts', previousPath: 'old.ts' }));
@@ -81,8 +81,8 @@ describe('choosing files', () => {
 describe('batches', () => {
   it('sends each line of a large change once, and loses only the batch that fails', async () => {
     const source = await openCart({}, { 'big/values.ts': numberedLines(2500) });
-    const all: Reply = ({ material }) => (material.includes('value1 = 1;') ? failures.rejected : reports(offByOne));
-    const { review, turns, sent } = await runReview(source, { all }, quick);
+    const reader: Reply = ({ material }) => (material.includes('value1 = 1;') ? failures.rejected : reports(offByOne));
+    const { review, turns, sent } = await runReview(source, { reader }, quick);
 
     expect(turns.length).toBeGreaterThan(1);
     expect(sent.match(/value\d+ =/g)?.sort()).toEqual(

@@ -38,9 +38,9 @@ it('lists importers and searches as of the head, showing only what its snapshot 
     calls('find_importers', { path: 'src/tax.ts' }),
     reports(),
   );
-  const { turns, sent } = await runReview(source, { correctness: reading }, { mode: 'deep', storedIndex });
+  const { turns, sent } = await runReview(source, { investigator: reading }, { mode: 'deep', storedIndex });
 
-  const { material, request } = turns.findLast((turn) => turn.role === 'correctness');
+  const { material, request } = turns.findLast((turn) => turn.role === 'investigator');
   expect(material).toContain('## "src/old.ts" is imported by\nsrc/stranded.ts\n');
   expect(material).toMatch(/## "src\/tax.ts" is imported by\nsrc\/added.ts\n(src\/users\/.*\n){29}and 41 more/);
   const results = request.messages.flatMap(({ content }) => content.flatMap((block) => block.toolResult ?? []));

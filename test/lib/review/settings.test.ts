@@ -6,7 +6,7 @@ import { judgesAll, reports } from '../../support/scripted-model.ts';
 import { cart, offByOne, openCart, rounding } from './cart.ts';
 
 const source = await openCart();
-const correctness = reports(offByOne);
+const reader = reports(offByOne);
 const [sonnet, opus, haiku] = ['sonnet', 'opus', 'haiku'].map((name) => `global.anthropic.claude-${name}-5-5`);
 const configured = (review: object, others: FileEdits = {}, edits: FileEdits = {}) =>
   openCart({ '.assay.yaml': JSON.stringify({ review }), ...others }, edits);
@@ -15,10 +15,10 @@ const turnOf = ({ turns }: ReviewRun, wanted: string) => turns.find(({ role }) =
 describe("a repository's settings", () => {
   it('context_notes and the guidance file reach every system prompt', async () => {
     const settings = { context_notes: 'Prices are in cents.', guidance_file: 'REVIEW.md' };
-    const { turns } = await runReview(await configured(settings, { 'REVIEW.md': 'Mind the money.' }), { correctness });
+    const { turns } = await runReview(await configured(settings, { 'REVIEW.md': 'Mind the money.' }), { reader });
 
     const guided = turns.filter(({ request }) => /Mind the money.*in cents/.test(JSON.stringify(request.system)));
-    expect(guided).toHaveLength(5);
+    expect(guided).toHaveLength(3);
   });
 
   it('a provider that Assay lacks does not stop the App, which ignores the key', async () => {
@@ -52,11 +52,16 @@ describe("a repository's settings", () => {
     expect(sent).not.toContain('Check the spelling.');
   });
 
-  it('categories_enabled spares a lens, and keeps a wanted finding from its surer unwanted twin', async () => {
-    const security = reports({ ...offByOne, category: 'security', confidence: 0.9 });
-    const run = await runReview(await configured({ categories_enabled: ['correctness'] }), { correctness, security });
+  it('categories_enabled spares the investigator when it wants no defects', async () => {
+    const { turns } = await runReview(await configured({ categories_enabled: ['documentation'] }));
 
-    expect(turnOf(run, 'quality')).toBeUndefined();
+    expect(turns.map(({ role }) => role)).toEqual(['reader']);
+  });
+
+  it('categories_enabled keeps a wanted finding from its surer unwanted twin', async () => {
+    const investigator = reports({ ...offByOne, category: 'security', confidence: 0.9 });
+    const run = await runReview(await configured({ categories_enabled: ['correctness'] }), { reader, investigator });
+
     expect(run.review).toMatchObject({
       findings: [{ category: 'correctness' }],
       dropped: [{ reason: 'security is not enabled' }],
@@ -79,22 +84,24 @@ describe("a repository's settings", () => {
     expect(review.receipt?.models.sort()).toEqual([opus, sonnet]);
   });
 
-  it('severity_threshold drops lesser findings before they are verified', async () => {
-    const script = { correctness, quality: reports(rounding) };
-    const run = await runReview(await configured({ severity_threshold: 'medium' }), script);
+  it('severity_threshold drops lesser claims, and no editor is paid for them alone', async () => {
+    const strict = await configured({ severity_threshold: 'medium' });
+    const both = await runReview(strict, { reader: reports(offByOne, rounding) });
+    const lesser = await runReview(strict, { reader: reports(rounding) });
 
-    expect(turnOf(run, 'verifier')?.claims).toHaveLength(1);
-    expect(run.review).toMatchObject({ findings: [{ line: 3 }], dropped: [{ line: 4 }], score: 8 });
+    expect(both.review).toMatchObject({ findings: [{ line: 3 }], notes: [], dropped: [{ line: 4 }], score: 8 });
+    expect(turnOf(lesser, 'editor')).toBeUndefined();
   });
 
   it.each([
     [1, 1],
     [0.8, 0],
-  ])('min_confidence applies once the verifier has rated a finding %d', async (confidence, kept) => {
-    const verifier = judgesAll({ verdict: 'confirmed', confidence });
-    const { review } = await runReview(await configured({ min_confidence: 0.9 }), { correctness, verifier });
+  ])('min_confidence applies once the editor has rated a finding %d', async (confidence, kept) => {
+    const editor = judgesAll({ verdict: 'confirmed', confidence });
+    const { review } = await runReview(await configured({ min_confidence: 0.9 }), { reader, editor });
 
     expect(review.findings).toHaveLength(kept);
+    expect(review.notes).toHaveLength(1 - kept);
   });
 
   it('max_changed_lines skips a larger change, even when forced', async () => {
@@ -108,8 +115,8 @@ describe("a repository's settings", () => {
   it('mode and passes apply, below the flags', async () => {
     const twice = await configured({ mode: 'quick', passes: 2 });
 
-    expect((await runReview(twice)).turns.map(({ role }) => role)).toEqual(['all', 'all']);
-    expect((await runReview(twice, {}, { mode: 'full', passes: 1 })).turns).toHaveLength(4);
+    expect((await runReview(twice)).turns.map(({ role }) => role)).toEqual(['reader', 'reader']);
+    expect((await runReview(twice, {}, { mode: 'full', passes: 1 })).turns).toHaveLength(2);
   });
 
   it('an unknown key is an alarm', async () => {
@@ -118,24 +125,24 @@ describe("a repository's settings", () => {
 });
 
 describe("the operator's settings", () => {
-  it("choose the verifier's model", async () => {
-    const run = await runReview(source, { correctness }, { env: { ASSAY_VERIFIER_MODEL: 'haiku' } });
+  it("choose the editor's model", async () => {
+    const run = await runReview(source, { reader }, { env: { ASSAY_VERIFIER_MODEL: 'haiku' } });
 
-    expect([turnOf(run, 'correctness')?.modelId, turnOf(run, 'verifier')?.modelId]).toEqual([sonnet, haiku]);
+    expect([turnOf(run, 'reader')?.modelId, turnOf(run, 'editor')?.modelId]).toEqual([sonnet, haiku]);
   });
 
   it.each([
     [{ ASSAY_EFFORT: 'low' }, ['low', 'low']],
     [{ ASSAY_EFFORT: 'low', ASSAY_VERIFIER_EFFORT: 'high' }, ['low', 'high']],
   ])('set the efforts: %j', async (env, efforts) => {
-    const run = await runReview(source, { correctness }, { env });
+    const run = await runReview(source, { reader }, { env });
 
-    expect(['correctness', 'verifier'].map((role) => turnOf(run, role)?.request.outputConfig?.effort)).toEqual(efforts);
+    expect(['reader', 'editor'].map((role) => turnOf(run, role)?.request.outputConfig?.effort)).toEqual(efforts);
   });
 
   it('set the timeout', async () => {
     const env = { ASSAY_MODEL_TIMEOUT_SECONDS: '1' };
-    const { review } = await runReview(source, { all: { hang: true } }, { mode: 'quick', env });
+    const { review } = await runReview(source, { reader: { hang: true } }, { mode: 'quick', env });
 
     expect(review).toMatchObject({ status: 'failed', reason: expect.stringContaining('within 1 s') });
   });
@@ -148,9 +155,9 @@ describe("the operator's settings", () => {
 
   it('keep raw answers, masked, only when asked', async () => {
     const secrets = [fakeGitHubToken(), generated(24)];
-    const all = reports({ ...offByOne, body: `Found\n${secrets[0]}`, suggestion: `password = "${secrets[1]}"` });
+    const reader = reports({ ...offByOne, body: `Found\n${secrets[0]}`, suggestion: `password = "${secrets[1]}"` });
     async function keptWith(env: NodeJS.ProcessEnv) {
-      const { events } = await runReview(source, { all }, { mode: 'quick', env });
+      const { events } = await runReview(source, { reader }, { mode: 'quick', env });
       return events.find((event) => event.type === 'model_call')?.answer;
     }
     const kept = await keptWith({ ASSAY_KEEP_RAW_ANSWERS: 'true' });

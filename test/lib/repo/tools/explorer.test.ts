@@ -77,18 +77,54 @@ describe('read_file', () => {
 describe('grep', () => {
   test('groups matches by file, and skips hidden files', async () => {
     expect(await answer('grep', { pattern: 'total\\(\\) [{+]|=total' })).toBe(
-      "src/cart.ts\n2:   total() {\nsrc/order.ts\n3:   return cart.total() + 'total';",
+      "src/cart.ts\n2:   total() {\nsrc/order.ts\n3:   return cart.total() + 'total';  [in total]",
     );
   });
 
-  test.each(['src', 'src/', 'src/[id]', '*.{tsx,go}', 'src/**/*.tsx'])('filters by %s', async (path) => {
-    const text = await answer('grep', { pattern: 'PAGE|wrong', path, ignoreCase: 'true' });
-    expect(text).toBe('src/[id]/page.tsx\n1: export const page = 1;');
-  });
+  test.each(['src', 'src/', 'src/[id]', '*.{tsx,go}', 'src/**/*.tsx', '{lib,src}/**/*.{go,tsx}'])(
+    'filters by %s',
+    async (path) => {
+      const text = await answer('grep', { pattern: 'PAGE|wrong', path, ignoreCase: 'true' });
+      expect(text).toBe('src/[id]/page.tsx\n1: export const page = 1;');
+    },
+  );
 
   test('says when it cut, and shows the match in a long line', async () => {
     expect(await answer('grep', { pattern: '^row \\d+$' })).toMatch(/60: row 60\n\[Cut after 60 matches/);
     expect(await answer('grep', { pattern: 'needle' })).toContain('x needle y');
+  });
+});
+
+describe('following a name through a crowded repository', () => {
+  const uses = (count) => `export function use() {\n${'  spend(budget);\n'.repeat(count)}}\n`;
+  const crowded = new GitRepository({
+    'a/docs.md': 'spend\n',
+    'a/noisy.ts': uses(200),
+    'a/spend.test.ts': uses(1),
+    'z/pay/caller.ts': 'export function pay(order) {\n  const cents = order.total * 100;\n  spend(cents);\n}\n',
+  });
+  const tree = openGitSnapshot(crowded.directory, crowded.sha('HEAD'), options);
+  const run = async (name, input) =>
+    (await createExplorer(tree, { changedPaths: ['z/pay/spend.ts'] }).run(name, input)).text;
+  afterAll(async () => {
+    await tree.close();
+    crowded.remove();
+  });
+
+  test.each([
+    ['grep', { pattern: 'spend' }, ['z/pay/caller.ts', 'a/noisy.ts', 'a/spend.test.ts', 'a/docs.md']],
+    ['find_references', { name: 'spend' }, ['z/pay/caller.ts', 'a/noisy.ts', 'a/spend.test.ts']],
+  ])('%s shows the nearest source first, and lets no file crowd out the others', async (name, input, paths) => {
+    const text = await run(name, input);
+
+    expect(text.match(/^[az]\/.*/gm)).toEqual(paths);
+    expect(text).toContain('There are more in a/noisy.ts (many).');
+  });
+
+  test.each(['grep', 'find_references'])('%s shows the lines around a match, each once', async (name) => {
+    expect(await run(name, { pattern: 'cents', name: 'cents', context: 1 })).toMatch(
+      /^z\/pay\/caller.ts\n(1: .*\n)?2: .*\n3: {3}spend\(cents\); {2}\[in pay\]\n4: }$/,
+    );
   });
 });
 
@@ -105,7 +141,7 @@ test('find_definition shows code, narrowed by type', async () => {
 
 test('find_references lists code alone, and says what it did not search', async () => {
   expect(await answer('find_references', { name: 'total' })).toBe(
-    "src/order.ts\n3: return cart.total() + 'total';  [in total]\n" +
+    "src/order.ts\n3:   return cart.total() + 'total';  [in total]\n" +
       '[The name also stands in 1 files that cannot be parsed (notes.md). Use grep.]',
   );
   expect(await answer('find_references', { name: 'everywhere' })).toContain('in 40 of 150 files');
@@ -142,6 +178,7 @@ test.each([
   ['read_file', { path: '../notes.md' }, 'No readable file'],
   ['grep', { pattern: 'total(' }, 'Escape ('],
   ['grep', { pattern: 'a{1000}b{1000}c{1000}' }, 'repeats too much'],
+  ['grep', { pattern: 'a', path: '{a,b}'.repeat(100) }, 'too many alternatives'],
   ['grep', { pattern: 'a', path: 'nowhere' }, 'No file matches nowhere'],
   ['find_references', { name: 'two words' }, 'one identifier'],
 ])('%s %j is an error with a hint', async (name, input, hint) => {
