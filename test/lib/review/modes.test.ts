@@ -81,6 +81,23 @@ describe('caching', () => {
     expect(billed / cacheWriteTokens).toBeLessThanOrEqual(1.6);
   });
 
+  it("starts the investigator at the reader's first event, and it reads the prefix from the cache", async () => {
+    let resolve = () => {};
+    const afterStart = new Promise<void>((given) => (resolve = given));
+    const investigator = () => {
+      resolve();
+      return reports();
+    };
+    const { review, turns } = await runReview(source, {
+      reader: { ...reports(), delayMs: 100, afterStart },
+      investigator,
+    });
+    const [first, second] = turns.map(({ usage }) => usage);
+
+    expect(review.status).toBe('complete');
+    expect(second).toMatchObject({ cacheWriteInputTokens: 0, cacheReadInputTokens: first?.cacheWriteInputTokens });
+  });
+
   it('moves the fourth point along a tool loop, and replays reasoning as it came', async () => {
     const guided = await openCart({ '.github/review-guidance.md': 'Mind the money.\n' });
     const thinksAndReads: Reply = ({ number }) => ({

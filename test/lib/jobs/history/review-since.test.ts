@@ -6,7 +6,7 @@ import { encodeMarker } from '../../../../lib/github/render/marker-line.ts';
 import { replyText } from '../../../../lib/github/render/reply-text.ts';
 import { reviewNamedPull } from '../../../../lib/jobs/pull/review-named-pull.ts';
 import { GitHubClients } from '../../../support/github-clients.ts';
-import { reports, says, scriptedModel, turnOf } from '../../../support/scripted-model.ts';
+import { judges, reports, says, scriptedModel, turnOf } from '../../../support/scripted-model.ts';
 
 const clients = new GitHubClients();
 const bedrock = await startBedrockStandIn(scriptedModel({}));
@@ -34,9 +34,9 @@ function openPull(files = { 'a.js': text(broken) }, baseFiles = {}) {
 }
 
 /** What `assay review --post` does, with a model that gives these findings or this answer. */
-async function post(pull, found = [], options = {}) {
+async function post(pull, found = [], { editor, ...options } = {}) {
   bedrock.calls.length = 0;
-  bedrock.answer = scriptedModel({ finder: Array.isArray(found) ? reports(...found) : found });
+  bedrock.answer = scriptedModel({ finder: Array.isArray(found) ? reports(...found) : found, editor });
   const env = { AWS_REGION: 'us-east-1', AWS_ENDPOINT_URL_BEDROCK_RUNTIME: bedrock.url };
   const { github } = clients;
   const request = { apiUrl: github.url, token: github.userToken(), repository: pull.repository.fullName };
@@ -217,6 +217,46 @@ describe('a finding', () => {
     expect(review).toMatchObject({ score: 6, findings: [{ title: 'Input is executed' }] });
     expect(pull.comments).toHaveLength(2);
     expect(pull.reviews.at(-1).body).toContain('1 new finding (1 high) · 1 still open · Score 6/10');
+  });
+
+  it("is known again in another file by the editor's word, which can make it worse", async () => {
+    const pull = openPull();
+    await post(pull, [division], { mode: 'full' });
+    pull.push({ 'b.js': 'show(share);\n' });
+    const effect = {
+      ...division,
+      path: 'b.js',
+      line: 1,
+      quote: 'show(share);',
+      title: 'Shows NaN',
+      severity: 'critical',
+    };
+    const editor = ({ instruction }) => {
+      const { reported } = JSON.parse(instruction.split('\n').find((line) => line.includes(division.title)));
+      return judges({ id: 1, verdict: 'confirmed', reason: 'It follows.', sameAs: reported });
+    };
+
+    expect(await post(pull, [effect], { mode: 'full', editor })).toMatchObject({
+      findings: [],
+      earlierFindings: [{ path: 'a.js', line: 20, state: 'open', severity: 'critical' }],
+    });
+    expect(pull.comments).toHaveLength(1);
+  });
+
+  it.each([
+    [0.5, 'open'],
+    [0.2, 'fixed'],
+  ])('whose rewritten line gets a note at %d is %s, and no worse', async (confidence, state) => {
+    const pull = openPull();
+    await post(pull, [division]);
+    const quote = 'const part = total / count;';
+    pull.push({ 'a.js': text(broken.with(19, quote)) });
+
+    expect(await post(pull, [{ ...division, quote, confidence, severity: 'critical' }])).toMatchObject({
+      findings: [],
+      notes: [],
+      earlierFindings: [{ state, severity: 'high' }],
+    });
   });
 
   it('is followed through the renaming of a file that the change adds', async () => {
