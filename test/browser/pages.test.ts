@@ -19,9 +19,11 @@ const [title, findingTitle, body, summary, code, note] = ['title', 'finding', 'b
   (place) => `${markup(place)} ${long}`,
 );
 const path = `src/${markup('path')}${long}.js`;
+const [noteTitle, change] = ['unlikely', 'change'].map((place) => `${markup(place)} ${long}`);
 const findings = [
   { ...offByOne, path, title: findingTitle, body: `See ${body} and [this](javascript:alert(1)).` },
   { ...offByOne, path, line: 8, quote: `// ${code}`, severity: 'low', title: 'A stray comment', suggestion: undefined },
+  { ...offByOne, path, line: 2, quote: 'let sum = 0;', title: noteTitle, body, confidence: 0.3, suggestion: undefined },
 ];
 const files = { [path]: `${brokenCart}// ${code}\n` };
 
@@ -30,7 +32,9 @@ let seeded;
 beforeAll(async () => {
   const { stack } = pipeline;
   admin = await signIn(stack, ['admin'], 'admin@example.com');
-  stack.bedrock.answer = () => ({ content: [toolUse('report_findings', { summary, findings })] });
+  stack.bedrock.answer = () => ({
+    content: [toolUse('report_findings', { summary, files: [{ path, change }], findings })],
+  });
   const repository = pipeline.repository();
   const [posted, held] = [1, 2].map(() => repository.openPull({ title, files }));
   await pipeline.deliver(posted.opened, repository.push({ [`lib/${path}`]: `// ${code}\n` }));
@@ -90,8 +94,8 @@ test("the pages of a run's lineage are sound", () =>
   expectSoundPages({
     [`/runs/${seeded.run}`]: [title, summary, path, findingTitle, body],
     [`/runs/${seeded.run}?tab=timing`]: ['Attempt 1'],
-    [`/runs/${seeded.run}?tab=claims`]: [findingTitle, path],
-    [`/runs/${seeded.run}?tab=coverage`]: [path],
+    [`/runs/${seeded.run}?tab=claims`]: [findingTitle, noteTitle, path],
+    [`/runs/${seeded.run}?tab=coverage`]: [path, change],
     [`/runs/${seeded.run}?tab=actions`]: ['Action log', title],
     [`/runs/${seeded.run}?tab=records`]: ['Trace of attempt 1'],
   }));
@@ -99,6 +103,13 @@ test("the pages of a run's lineage are sound", () =>
 test('the cards, the editor and the preview of curation are sound', async () => {
   const page = await browser.openAs(admin.email, `/runs/${seeded.run}/curate`);
   await expectSound(page, 'cards', [title, summary, path, findingTitle, body, code]);
+
+  await page.getByText('1 note').click();
+  await button(page, 'Withhold').click();
+  await expectSound(page, 'notes', [noteTitle, '1 note withheld']);
+  await button(page, 'Promote').click();
+  await expectSound(page, 'promoted', [noteTitle, 'Promoted note']);
+  await button(page, 'Make it a note again').click();
 
   await button(page, 'Reject').last().click();
   await button(page, 'Edit').first().click();

@@ -14,12 +14,13 @@ const [injection, emptyPages, debugging] = [
   'Every page after the first is empty',
   'A debugging line prints whole rows',
 ];
+const missingPage = 'A call without a page returns the wrong rows';
 let shop;
 beforeAll(() => {
   shop = pipeline.stack.github.addRepository('sample/shop', { files: sampleRepositories['sample/shop'] });
 });
 
-/** The verifier uses its tools, and gives its verdicts only once the returned function is called. */
+/** The editor uses its tools, and gives its verdicts only once the returned function is called. */
 function holdVerdicts() {
   const { fired, fire } = signal();
   const script = scriptedModel(0);
@@ -68,6 +69,8 @@ test('a review is started, watched, reloaded, curated and posted as it was previ
 
   giveVerdicts();
   await expectText(activity).toContain('Confirmed');
+  await expectText(region(page, 'Notes')).toContain('1 note');
+  expect(await region(page, 'Notes').innerText()).not.toContain(missingPage);
   await link(page, 'Curate findings').click();
   await pipeline.stack.settle();
   const runs = await pipeline.runsOf(pull);
@@ -99,6 +102,7 @@ test('a review is started, watched, reloaded, curated and posted as it was previ
     { path: 'src/orders.js', line: 9, body: expect.stringContaining(injection) },
     { path: 'src/orders.js', line: 11, body: expect.stringMatching(/Paging stops.*Give `slice` an end\./s) },
   ]);
+  expect(pull.reviews[0].body).toMatch(new RegExp(`<summary>1 note</summary>.*${missingPage}`, 's'));
   expect(pull.comments[1].body).toContain('Medium');
   expect(pull.comments[1].body).toContain('```suggestion\n  return rows.slice(page * 20).slice(0, 20);\n```');
   const onGitHub = JSON.stringify([pull.reviews, pull.comments, pull.checks].flat().map((it) => it.body ?? it.output));
@@ -153,6 +157,56 @@ test('a held review is curated by keyboard alone, and its drafts outlast a reloa
     { path: offByOne.path, body: expect.stringContaining('Just make it stop earlier') },
   ]);
   await expectText(article(page, division.title)).toContain('Reason: Carts are never empty.');
+});
+
+test('one note is promoted and edited, one withheld and one left alone', async () => {
+  const noteOn = (line, quote, title) => ({ ...offByOne, line, quote, title, suggestion: undefined, confidence: 0.4 });
+  const [withheld, untouched] = ['The sum starts as a float', 'The name says too little'];
+  const pull = people.pullWith({ write_mode: 'hold', fail_on: 'critical' });
+  people.finds(
+    offByOne,
+    { ...division, confidence: 0.5 },
+    noteOn(2, 'let sum = 0;', withheld),
+    noteOn(1, 'export function total(items) {', untouched),
+  );
+  await pipeline.deliver(pull.opened);
+  const page = await browser.openAs(people.curator.email, pull.checks[0].details_url);
+  const note = (name) => region(page, 'Notes').getByRole('listitem', { name });
+
+  await button(article(page, offByOne.title), 'Accept').click();
+  expect(await button(page, 'Preview and post').isEnabled()).toBe(true);
+  await page.getByText('3 notes').click();
+  await button(note(untouched), 'Promote').click();
+  await button(article(page, untouched), 'Make it a note again').click();
+  await button(note(withheld), 'Withhold').click();
+  await button(note(division.title), 'Promote').click();
+  await article(page, division.title).and(page.locator(':focus')).waitFor();
+  await expectText(page.getByRole('group', { name: 'Code at src/share.js:1' })).toContain('sum / count');
+  await page.keyboard.press('e');
+  await choice(page, 'Severity').selectOption('Critical');
+  await button(page, 'Save edit').click();
+
+  await page.reload();
+  await page.getByRole('status').filter({ hasText: '1 accepted, 1 edited, 1 note withheld' }).waitFor();
+  await button(page, 'Preview and post').click();
+  await expectText(dialog(page, 'Preview')).toContain('2 inline comments');
+  await post(page);
+
+  expect(pull.comments).toMatchObject([{ path: division.path }, { path: offByOne.path }]);
+  expect(pull.checks).toMatchObject([{ conclusion: 'failure' }]);
+  for (const text of [pull.reviews[0].body, pull.checks[0].output.summary]) {
+    expect(text).toMatch(new RegExp(`<summary>1 note</summary>.*${untouched}`, 's'));
+    expect(text).not.toContain(withheld);
+  }
+  await expectText(article(page, division.title)).toContain('Promoted note');
+  await page.getByText('2 notes').click();
+  await expectText(note(withheld)).toContain('Withheld');
+
+  await link(page, 'See the lineage').click();
+  await link(page, 'Claims').click();
+  await expectText(region(page, 'Findings')).toContain(division.title);
+  await expectText(region(page, 'Notes')).toContain(untouched);
+  await expectText(region(page, 'Dropped')).toContain(withheld);
 });
 
 test('a post is refused with the reason once the head has moved', async () => {

@@ -15,7 +15,13 @@ import { reports, scriptedModel } from '../support/scripted-model.ts';
 
 const role = 'arn:aws:iam::111122223333:role/assay';
 const awsKeys = { AWS_ACCESS_KEY_ID: 'test', AWS_SECRET_ACCESS_KEY: 'test', AWS_REGION: 'us-east-1' };
-const clean = { call: { id: 'call_1', name: 'report_findings', input: { summary: 'Fine.', findings: [] } } };
+const clean = {
+  call: {
+    id: 'call_1',
+    name: 'report_findings',
+    input: { summary: 'Fine.', files: [{ path: 'cart.js', change: 'Edited.' }], findings: [] },
+  },
+};
 const unsafeAgent = { 'agent.js': 'const agent = new https.Agent({ rejectUnauthorized: false });\n' };
 
 /** The stand-ins, holding the repository and the pull request that GitHub's example payload names. */
@@ -68,6 +74,19 @@ describe('a pull request', () => {
     expect(again).toMatchObject({ code: 1, outputs: { findings: '1' } });
     expect(again.commands).toMatchObject([{ title: 'Assay: fail-on is met' }, { file: 'cart.js' }]);
     expect([pull.reviews.length, bedrock.calls.length]).toEqual([1, calls]);
+  });
+
+  it('shows a note on no line, and passes whatever fail-on says', async () => {
+    const { pull, run } = await open({ answer: () => reports({ ...cartFinding, confidence: 0.4 }) });
+    const { code, commands, outputs, summary } = await run({ mode: 'quick', 'fail-on': 'low' });
+
+    expect({ code, outputs }).toMatchObject({ code: 0, outputs: { score: '10', findings: '0', notes: '1' } });
+    expect(commands).toEqual([
+      { name: 'notice', title: 'Assay: 1 note', message: `high: ${cartFinding.title} (cart.js:3)` },
+    ]);
+    expect(summary).toMatch(/No findings.*<summary>1 note/s);
+    expect(pull.comments).toEqual([]);
+    expect(JSON.parse(readFileSync(outputs['sarif-file'], 'utf8')).runs[0].results).toEqual([]);
   });
 
   it('applies each input', async () => {
@@ -245,7 +264,7 @@ describe('text from outside', () => {
   it('keeps a path and a finding from becoming commands', async () => {
     const path = 'a,line=9::b 100%.js';
     const body = 'One short.\n::stop-commands::now\n##[error]forged %0A';
-    const answer = scriptedModel({ lens: reports({ ...cartFinding, path, body }) });
+    const answer = scriptedModel({ finder: reports({ ...cartFinding, path, body }) });
     const { run } = await open({ files: { [path]: cartChange.after['cart.js'] }, answer });
     const { commands } = await run({ mode: 'quick' });
     expect(commands).toEqual([{ name: 'error', file: path, line: '3', title: expect.any(String), message: body }]);

@@ -189,6 +189,100 @@ describe('a held review', () => {
   });
 });
 
+describe('a note', () => {
+  const unlikely = { ...division, confidence: 0.4 };
+  const shownOn = (pull) => JSON.stringify([pull.reviews.map(({ body }) => body), pull.checks.map((it) => it.output)]);
+
+  async function noted(review, ...findings) {
+    const pull = pullWith(review, {
+      files: findings.length > 0 ? twoProblems : { 'src/share.js': twoProblems['src/share.js'] },
+    });
+    finds(unlikely, ...findings);
+    await pipeline.deliver(pull.opened);
+    return { pull, run: (await pipeline.runsOf(pull))[0] };
+  }
+
+  async function decideOnNote(run, choice, approve = false) {
+    const { notes } = await view(run);
+    const decisions = choice ? [{ findingId: notes[0].id, ...choice }] : [];
+    await people.curator.call(postCuration, { params: { runId: run.id }, body: { decisions, approve } });
+    await pipeline.stack.settle();
+  }
+
+  test('needs no decision, and is posted folded', async () => {
+    const { pull, run } = await noted({ write_mode: 'hold' }, offByOne);
+    expect(await post(run, [accept])).toMatchObject({ outcome: { score: 8, findings: 1 } });
+    expect(pull.comments).toMatchObject([{ path: offByOne.path }]);
+    expect(pull.reviews[0].body).toMatch(/<summary>1 note<.*Division by zero/s);
+  });
+
+  test('that is promoted fails the check, is followed to its fix and is remembered', async () => {
+    const { pull, run } = await noted({ write_mode: 'hold', fail_on: 'medium' });
+    expect(pull.checks).toMatchObject([{ conclusion: 'success' }]);
+    expect(shownOn(pull)).not.toContain(division.title);
+    expect((await view(run)).excerpts).toMatchObject([{ lines: [{ text: division.quote }] }]);
+
+    await decideOnNote(run, accept);
+    expect(pull.comments).toMatchObject([{ path: division.path, line: 1 }]);
+    expect(pull.checks).toMatchObject([{ conclusion: 'failure' }]);
+    expect(await current(run)).toMatchObject({ outcome: { score: 9, verdict: 'comment', findings: 1 } });
+
+    finds();
+    await pipeline.deliver(pull.push({ 'b.js': 'b\n' }));
+    expect(pull.checks.at(-1)).toMatchObject({ conclusion: 'failure' });
+    await pipeline.deliver(pull.push({ 'src/share.js': 'export const share = () => 0;\n' }));
+    expect(pull.checks.at(-1)).toMatchObject({ conclusion: 'success' });
+    await people.wait(3700).then(sweep);
+    expect(await pipeline.store.feedback.listForPull(run)).toMatchObject([{ state: 'fixed', runId: run.id }]);
+  });
+
+  test('that is left alone reaches the check only through a curator, and stands against approving', async () => {
+    const { pull, run } = await noted({ write_mode: 'hold' });
+    const approving = await people.curator.send(postCuration, await deciding(run, [], true));
+    expect(approving.body.error).toEqual({ code: 'nothing_to_post', message: expect.stringContaining('is a note') });
+
+    await decideOnNote(run);
+    expect(pull.reviews).toEqual([]);
+    expect(pull.checks).toMatchObject([{ conclusion: 'success', output: { title: 'No findings · Score 10/10' } }]);
+    expect(shownOn(pull)).toContain(division.title);
+  });
+
+  test('that is withheld leaves nothing on GitHub, no doubt and no memory', async () => {
+    const { pull, run } = await noted({ write_mode: 'hold' });
+    await decideOnNote(run, reject, true);
+
+    expect(pull.reviews).toMatchObject([{ state: 'APPROVED' }]);
+    expect(shownOn(pull)).not.toMatch(/Division|share\.js/);
+    expect(readReviewMarker(pull.reviews[0].body)).toMatchObject({ findings: [], doubts: [] });
+    expect(await pipeline.store.feedback.listForPull(run)).toEqual([]);
+  });
+
+  test('keeps a later push from being approved until its file is read again', async () => {
+    const { pull } = await noted({ fail_on: 'low' });
+    expect(pull.checks).toMatchObject([{ conclusion: 'success' }]);
+    expect(shownOn(pull)).toContain(division.title);
+
+    finds();
+    await pipeline.deliver(pull.push({ 'b.js': 'b\n' }));
+    expect(pull.reviews).toEqual([]);
+    await pipeline.deliver(pull.push({ 'src/share.js': 'export const share = () => 0;\n' }));
+    expect(pull.reviews).toMatchObject([{ state: 'APPROVED' }]);
+  });
+
+  test('is not repeated by the approval that a resolved thread brings', async () => {
+    const pull = pullWith();
+    finds(offByOne, { ...division, confidence: 0.2 });
+    await pipeline.deliver(pull.opened);
+    await pipeline.deliver(pull.by('maintainer').resolve(pull.comments[0].id));
+
+    expect(pull.reviews.map(({ state, body }) => [state, body.includes(division.title)])).toEqual([
+      ['COMMENTED', true],
+      ['APPROVED', false],
+    ]);
+    expect(readReviewMarker(pull.reviews[1].body).doubts).toMatchObject([{ confidence: 0.2 }]);
+  });
+});
+
 describe('approving', () => {
   test('a clean review under a hold needs a curator, and lasts only for its commit', async () => {
     const pull = pullWith({ write_mode: 'hold' });

@@ -76,6 +76,8 @@ describe('npm run dev', { timeout: 300_000 }, () => {
     expect(days.filter(({ costUsd }) => costUsd > 0)).toHaveLength(3);
     expect(results.map(({ path }) => path)).toContain('src/prices.js');
     expect(review.summary).toContain('Scripted');
+    expect(review.notes).toMatchObject([{ title: 'No test covers coupons' }]);
+    expect(review.files).toMatchObject([{ change: expect.stringContaining('totalWithCoupon') }]);
     expect(review.dropped).toMatchObject([{ title: 'An unknown gift has no price' }]);
     expect(attempts[0].trace.events.map(({ event }) => event.type)).toEqual(
       expect.arrayContaining(['tool_use', 'merged']),

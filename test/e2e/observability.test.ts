@@ -29,7 +29,7 @@ const pipeline = usePipeline({
 const title = 'WIP Confidential title';
 const privateText = new RegExp(`WIP|Confidential|cart\\.js|items\\.length|${offByOne.title}|${collectorKey}`);
 const inFullMode = { '.assay.yaml': '' };
-const verifier = inTurns(calls('read_file', { path: 'src/cart.js' }), judgesAll({ verdict: 'confirmed' }));
+const editor = inTurns(calls('read_file', { path: 'src/cart.js' }), judgesAll({ verdict: 'confirmed' }));
 
 let linesBefore = 0;
 const printed = () => pipeline.stack.worker.logs.slice(linesBefore);
@@ -53,7 +53,7 @@ beforeEach(async () => {
 
 test('a review leaves one summing line, its metrics and its spans, and its duplicate leaves none', async () => {
   const pull = pipeline.brokenPull(inFullMode, { title });
-  pipeline.stack.bedrock.answer = scriptedModel({ lens: reports(offByOne), verifier });
+  pipeline.stack.bedrock.answer = scriptedModel({ finder: reports(offByOne), editor });
   let runningAtExport;
   receiver.answer = (response) => {
     runningAtExport = { invocations: pipeline.stack.worker.running, reviews: pull.reviews.length };
@@ -85,7 +85,7 @@ test('a review leaves one summing line, its metrics and its spans, and its dupli
   const spans = spansIn(receiver.requests[0]);
   const under = (name) => spans.filter(({ parent }) => parent === name).map((span) => span.name.split(' ')[0]);
   expect(new Set(spans.map(({ traceId }) => traceId)).size).toBe(1);
-  expect(under('review')).toEqual(['plan', 'context', 'find', 'ground', 'merge', 'verify', 'conclude']);
+  expect(under('review')).toEqual(['plan', 'context', 'find', 'ground', 'verify', 'conclude']);
   expect(under('verify')).toEqual(['chat', 'execute_tool', 'chat']);
   expect(under('find')).toEqual(Array(pipeline.stack.bedrock.calls.length - 2).fill('chat'));
   expect(spans.at(-1)).toMatchObject({
@@ -100,7 +100,7 @@ test('a review leaves one summing line, its metrics and its spans, and its dupli
 
 test('a retry, a kill and a question are each paid for once, and make one run', async () => {
   const pull = pipeline.brokenPull(inFullMode, { title });
-  pipeline.stack.bedrock.answer = scriptedModel({ lens: reports(offByOne), security: failures.throttled });
+  pipeline.stack.bedrock.answer = scriptedModel({ finder: reports(offByOne), investigator: failures.throttled });
   await pipeline.deliver(pull.opened);
   expect([outcomes(), total('Retries')]).toEqual([[], 1]);
   expect(spansIn(receiver.requests[0]).at(-1)).toMatchObject({ isError: true, 'assay.outcome': 'waiting' });
@@ -110,12 +110,12 @@ test('a retry, a kill and a question are each paid for once, and make one run', 
     inFlight.fire();
     return { hang: true };
   };
-  pipeline.stack.bedrock.answer = scriptedModel({ lens: reports(offByOne), verifier: hang });
+  pipeline.stack.bedrock.answer = scriptedModel({ finder: reports(offByOne), editor: hang });
   await pipeline.stack.skipAhead(31);
   await inFlight.fired;
   await pipeline.stack.worker.kill();
   await pipeline.stack.settle();
-  pipeline.stack.bedrock.answer = scriptedModel({ lens: reports(offByOne), verifier });
+  pipeline.stack.bedrock.answer = scriptedModel({ finder: reports(offByOne), editor });
   await pipeline.wait(961);
 
   const [run] = await pipeline.runsOf(pull);
@@ -144,7 +144,7 @@ test('every way for a run to end is counted', async () => {
   pipeline.stack.bedrock.answer = () => says('Confidential prose.');
   await pipeline.deliver(overtaken.opened);
 
-  pipeline.stack.bedrock.answer = scriptedModel({ lens: reports(), security: says('', 'guardrail_intervened') });
+  pipeline.stack.bedrock.answer = scriptedModel({ finder: reports(), investigator: says('', 'guardrail_intervened') });
   await pipeline.deliver(pipeline.brokenPull(inFullMode).opened);
 
   expect(outcomes()).toEqual(['skipped', 'superseded', 'failed', 'partial']);
