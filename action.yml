@@ -9,6 +9,8 @@ inputs:
     description: bedrock (the default), anthropic, openai, openrouter, ollama, llama-server, docker-model, or rules, which runs no model.
   model:
     description: A short name such as sonnet, or the provider's own id.
+  fallback-model:
+    description: Takes over when the model stays throttled or unavailable, or is retired.
   aws-role:
     description: For bedrock, the ARN of a role to assume through OIDC. The job needs the permission id-token write.
   aws-region:
@@ -92,6 +94,7 @@ runs:
       env:
         INPUT_PROVIDER: ${{ inputs.provider }}
         INPUT_MODEL: ${{ inputs.model }}
+        INPUT_FALLBACK_MODEL: ${{ inputs.fallback-model }}
         INPUT_AWS_ROLE: ${{ inputs.aws-role }}
         INPUT_AWS_REGION: ${{ inputs.aws-region }}
         INPUT_API_KEY: ${{ inputs.api-key }}

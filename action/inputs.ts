@@ -11,6 +11,7 @@ const text = z.string().optional();
 const inputsSchema = z.object({
   provider: providerNameSchema.default('bedrock'),
   model: text,
+  'fallback-model': text,
   'aws-role': z
     .string()
     .regex(/^arn:[\w-]+:iam::\d{12}:role\/\S+$/, "must be a role's ARN")

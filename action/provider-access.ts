@@ -20,6 +20,7 @@ export function providerEnv(inputs: Inputs, jobEnv: NodeJS.ProcessEnv): NodeJS.P
   const { provider } = inputs;
   const env = { ...jobEnv };
   if (provider === 'rules') return env;
+  if (inputs['fallback-model']) env.ASSAY_FALLBACK_MODEL = inputs['fallback-model'];
   if (inputs['aws-role'] && provider !== 'bedrock') throw misplaced('aws-role', provider);
   for (const input of ['api-key', 'base-url', 'aws-region'] as const) {
     if (inputs[input] === undefined) continue;

@@ -20,6 +20,7 @@ const directorySchema = text
 const sharedShape = {
   provider: z.enum(providerNames).optional(),
   model: text.optional(),
+  fallbackModel: text.optional(),
   mode: z.optional(reviewModeSchema),
   passes: z.int().min(1).max(maxPasses).optional(),
   maxCostUsd: z.number().positive().optional(),

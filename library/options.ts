@@ -13,6 +13,11 @@ export interface ReviewOptions {
    * @default the provider's
    */
   model?: string | undefined;
+  /**
+   * Takes over when the model stays throttled or unavailable, or is retired.
+   * @default none
+   */
+  fallbackModel?: string | undefined;
   /** @default 'full' */
   mode?: ReviewMode | undefined;
   /**

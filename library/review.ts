@@ -35,8 +35,9 @@ export async function reviewPullRequest(options: PullRequestOptions): Promise<Re
   return unlessMisconfigured(review);
 }
 
-function jobOptions({ env = process.env, ...choices }: ReviewOptions): JobOptions {
-  return { ...choices, env, settings: readOperatorSettings(env) };
+function jobOptions({ env = process.env, fallbackModel, ...choices }: ReviewOptions): JobOptions {
+  const settings = readOperatorSettings(env);
+  return { ...choices, env, settings: { ...settings, fallbackModel: fallbackModel ?? settings.fallbackModel } };
 }
 
 async function reviewSource(source: ReviewSource, job: JobOptions): Promise<Review> {

@@ -37,7 +37,7 @@ export async function judgeRequest(model: Model, { remarks, labels, rejected }: 
     tools: [reportMatchesTool],
     system: [{ type: 'text', text: judgeSystemPrompt }],
     messages: [{ role: 'user', content: [material, judgeInstruction].map((text) => ({ type: 'text', text })) }],
-    maxTokens: Math.min(answerTokens, model.maxOutputTokens),
+    maxTokens: Math.min(answerTokens + model.thinkingTokens, model.maxOutputTokens),
   };
 }
 

@@ -45,7 +45,8 @@ export async function reviewCase(
 ): Promise<{ result: CellResult; trace: Trace }> {
   const { provider, model, mode, passes, verifierModel, effort, verifierEffort } = variant;
   const { env, deadline, canRetryLater } = services;
-  const settings = { ...services.settings, model, verifierModel, effort, verifierEffort };
+  // A result must come from the model that its variant names.
+  const settings = { ...services.settings, model, verifierModel, fallbackModel: undefined, effort, verifierEffort };
 
   const { trace, events } = startTrace();
 

@@ -13,16 +13,25 @@ export interface ModelErrorOptions extends ErrorOptions {
   /** True when the provider may have done the work without our seeing the answer. */
   maybeBilled: boolean;
   retryAfterMs?: number;
+  /** True when Assay itself kept the call from going out, which says nothing about the model. */
+  isHeldBack?: boolean;
 }
 
 export class ModelError extends ServiceError {
   override readonly name: string = 'ModelError';
   readonly failure: ModelFailure;
   readonly maybeBilled: boolean;
+  readonly isHeldBack: boolean;
 
   constructor(failure: ModelFailure, message: string, options: ModelErrorOptions) {
     super(message, { ...options, retryable: passingFailures.includes(failure) });
     this.failure = failure;
     this.maybeBilled = options.maybeBilled;
+    this.isHeldBack = options.isHeldBack ?? false;
   }
+}
+
+/** The one fault of set-up that comes by itself, and that another model gets past. */
+export class ModelRetiredError extends ModelError {
+  override readonly name: string = 'ModelRetiredError';
 }

@@ -25,9 +25,11 @@ export interface ToolResult {
 }
 
 /** The provider's own block, as JSON. It is signed, so it must go back exactly as it came. */
-interface Reasoning {
+export interface Reasoning {
   type: 'reasoning';
   payload: unknown;
+  /** Set when a fallback model wrote it, since no other model will take it back. */
+  model?: string | undefined;
 }
 
 export type ReplyBlock = TextBlock | ToolCall | Reasoning;
@@ -62,6 +64,8 @@ export interface ModelReply {
   /** The provider's own word for `stop`. */
   providerStop: string;
   usage: Usage;
+  /** Set when this model answered in place of the one that was asked. */
+  fallbackModel?: string | undefined;
 }
 
 export interface Model {

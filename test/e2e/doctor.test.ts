@@ -8,7 +8,9 @@ import { usePipeline } from '../support/pipeline.ts';
 import { runAssay } from '../support/run-assay.ts';
 import { doctorEnv, runDoctor } from '../support/run-doctor.ts';
 
-const pipeline = usePipeline({ context: { allowedRepositories: 'acme/*', verifierModel: 'haiku' } });
+const pipeline = usePipeline({
+  context: { allowedRepositories: 'acme/*', verifierModel: 'haiku', fallbackModel: 'haiku-4-5' },
+});
 const saying = (pattern) => expect.stringMatching(pattern);
 let github;
 let permissions;
@@ -43,7 +45,7 @@ test('passes a sound stack, with one tiny call to each model and no write to Git
   const options = { cwd: tmpdir(), env: doctorEnv(pipeline.stack) };
   const { code, stdout } = await runAssay(['doctor', '--repo', pull.repository.fullName.toUpperCase()], options);
   expect(stdout).toMatch(/^pass +model +global\.anthropic\.claude-haiku-5-5 answered.*with your credentials/m);
-  expect(stdout).toMatch(/^pass +config +\.assay\.yaml is valid\.\n\nHealthy: 18 passed\.\n$/m);
+  expect(stdout).toMatch(/^pass +config +\.assay\.yaml is valid\.\n\nHealthy: 19 passed\.\n$/m);
   expect(code).toBe(0);
 
   const calls = pipeline.stack.bedrock.calls.map(({ modelId, request }) => [
@@ -51,8 +53,9 @@ test('passes a sound stack, with one tiny call to each model and no write to Git
     request.inferenceConfig.maxTokens,
   ]);
   expect(calls.sort()).toEqual([
-    ['global.anthropic.claude-haiku-5-5', 16],
-    ['global.anthropic.claude-sonnet-5-5', 16],
+    ['global.anthropic.claude-haiku-4-5-20251001-v1:0', 4016],
+    ['global.anthropic.claude-haiku-5-5', 24_016],
+    ['global.anthropic.claude-sonnet-5-5', 24_016],
   ]);
   const writes = github.requests.filter(({ method }) => method !== 'GET');
   expect(writes.map(({ body }) => body.permissions)).toEqual([{ contents: 'read' }]);

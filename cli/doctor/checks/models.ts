@@ -6,13 +6,13 @@ import type { ModelRequest } from '../../../lib/model/model.ts';
 import { ModelError } from '../../../lib/model/model-error.ts';
 import { type Check, fail, type Outcome, pass, warn } from '../check.ts';
 
-const request: ModelRequest = {
+const request: Omit<ModelRequest, 'maxTokens'> = {
   purpose: 'doctor',
   tools: [],
   system: [],
   messages: [{ role: 'user', content: [{ type: 'text', text: 'Say OK.' }] }],
-  maxTokens: 16,
 };
+const answerTokens = 16;
 const timeoutMs = 45_000;
 const whoCalled = "The call was made with your credentials, not with the worker's role.";
 
@@ -36,9 +36,10 @@ function modelIdsOf({
   provider = 'bedrock',
   model,
   verifierModel,
+  fallbackModel,
   allowedModels,
 }: OperatorSettings): (string | undefined)[] {
-  const names = [model, verifierModel ?? model, ...allowedModels];
+  const names = [model, verifierModel ?? model, fallbackModel ?? model, ...allowedModels];
   return [...new Set(names.map((name) => resolveModelId(provider, name)))];
 }
 
@@ -46,7 +47,7 @@ function modelIdsOf({
 async function tryModel(choice: ModelChoice, env: NodeJS.ProcessEnv): Promise<Outcome> {
   try {
     const model = await createModel(choice, env);
-    const { usage } = await model.complete(request);
+    const { usage } = await model.complete({ ...request, maxTokens: answerTokens + model.thinkingTokens });
     return pass(`${model.id} answered, for $${usage.costUsd.toFixed(5)}. ${whoCalled}`);
   } catch (error) {
     const reason = messageOf(error);
@@ -59,7 +60,7 @@ async function tryModel(choice: ModelChoice, env: NodeJS.ProcessEnv): Promise<Ou
     const fix =
       error.failure === 'throttled'
         ? "Try again. If it lasts, raise the model's tokens a minute in Service Quotas: a new account may have none."
-        : 'Deploy with a model that supports the Converse API, such as sonnet.';
+        : 'Deploy with a model that supports ConverseStream, such as sonnet.';
     return fail(`${refused} ${reason}`, fix);
   }
 }

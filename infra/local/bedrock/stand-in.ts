@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
 import { messageOf } from '../../../lib/domain/errors.ts';
 import { listenOnLoopback } from '../loopback.ts';
-import { type Answer, type BedrockFailure, cleanReview, type ScriptedAnswer, withFilesFilledIn } from './answers.ts';
+import { type Answer, type BedrockFailure, cleanReview, withFilesFilledIn } from './answers.ts';
 import { type ConverseRequest, type ConverseUsage, converseRequestSchema } from './converse-schema.ts';
 import { contentFrames, cutOffFrames, eventFrame, eventStreamType, exceptionFrame } from './event-stream.ts';
 import { blockTokens, prefixesOf } from './prompt.ts';
@@ -33,8 +33,6 @@ export interface BedrockStandIn {
   close(): Promise<void>;
 }
 
-const primingAnswer: ScriptedAnswer = { content: [], stopReason: 'max_tokens' };
-
 /** Bedrock's ConverseStream on loopback. It checks requests and counts the cache as Bedrock does; a script answers. */
 export async function startBedrockStandIn(
   answer: Answer = cleanReview,
@@ -62,7 +60,7 @@ export async function startBedrockStandIn(
     const prefixes = prefixesOf(request, modelId);
     const cached = cache.lookUp(prefixes, model.minCachedTokens);
     const maxTokens = request.inferenceConfig?.maxTokens ?? model.maxOutputTokens;
-    const scripted = maxTokens === 1 ? primingAnswer : await standIn.answer(request, modelId);
+    const scripted = await standIn.answer(request, modelId);
     if (scripted.hang) return;
     if (scripted.delayMs) await sleep(scripted.delayMs, undefined, { ref: false });
     if (scripted.error) {

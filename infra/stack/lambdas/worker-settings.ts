@@ -10,6 +10,7 @@ export function workerSettings(options: Options): Record<string, string> {
     ASSAY_PROVIDER: options.provider,
     ASSAY_MODEL: options.model,
     ASSAY_VERIFIER_MODEL: options.verifierModel,
+    ASSAY_FALLBACK_MODEL: options.fallbackModel,
     ASSAY_ALLOWED_MODELS: options.allowedModels?.join(','),
     ASSAY_EFFORT: options.effort,
     ASSAY_VERIFIER_EFFORT: options.verifierEffort,

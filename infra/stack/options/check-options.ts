@@ -46,6 +46,7 @@ const apiUrlSchema = z
 const modelOptionsSchema = z.object({
   model: modelSchema.optional(),
   verifierModel: modelSchema.optional(),
+  fallbackModel: modelSchema.optional(),
   allowedModels: z.preprocess(readList, z.array(modelSchema)).optional(),
   modelCatalogue: z.preprocess(readJson, catalogueOverridesSchema).optional(),
 });
@@ -106,8 +107,13 @@ export function checkOptions(given: unknown, knownProblems: readonly string[] = 
 }
 
 /** The Bedrock id of every model that the worker may be asked to call. */
-export function configuredModelIds({ model, verifierModel, allowedModels = [] }: ModelOptions): string[] {
-  const names = [model, verifierModel ?? model, ...allowedModels];
+export function configuredModelIds({
+  model,
+  verifierModel,
+  fallbackModel,
+  allowedModels = [],
+}: ModelOptions): string[] {
+  const names = [model, verifierModel ?? model, fallbackModel ?? model, ...allowedModels];
   return [...new Set(names.flatMap((name) => resolveModelId('bedrock', name) ?? []))];
 }
 

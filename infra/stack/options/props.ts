@@ -33,6 +33,11 @@ export interface AssayOptions {
    */
   readonly verifierModel?: string;
   /**
+   * Takes over for the rest of a review when a model stays throttled or unavailable, or is retired.
+   * @default none
+   */
+  readonly fallbackModel?: string;
+  /**
    * Further models that a repository's configuration may choose.
    * @default none
    */

@@ -25,6 +25,7 @@ export interface OperatorSettings {
   provider?: KnownProviderName;
   model?: string;
   verifierModel?: string;
+  fallbackModel?: string;
   allowedModels: string[];
   effort?: Effort;
   verifierEffort?: Effort;
@@ -80,6 +81,7 @@ const environmentSchema = z.object({
   ASSAY_PROVIDER: providerNameSchema.optional(),
   ASSAY_MODEL: z.string().optional(),
   ASSAY_VERIFIER_MODEL: z.string().optional(),
+  ASSAY_FALLBACK_MODEL: z.string().optional(),
   ASSAY_ALLOWED_MODELS: wordsSchema.default([]),
   ASSAY_EFFORT: effortSchema.optional(),
   ASSAY_VERIFIER_EFFORT: effortSchema.optional(),
@@ -119,6 +121,7 @@ export function readOperatorSettings(env: NodeJS.ProcessEnv): OperatorSettings {
     provider: values.ASSAY_PROVIDER,
     model: values.ASSAY_MODEL,
     verifierModel: values.ASSAY_VERIFIER_MODEL,
+    fallbackModel: values.ASSAY_FALLBACK_MODEL,
     allowedModels: values.ASSAY_ALLOWED_MODELS,
     effort: values.ASSAY_EFFORT,
     verifierEffort: values.ASSAY_VERIFIER_EFFORT,

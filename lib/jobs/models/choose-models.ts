@@ -18,6 +18,7 @@ export interface ModelNames {
   finder?: string | undefined;
   verifier?: string | undefined;
   escalation?: string | undefined;
+  fallback?: string | undefined;
   warnings: string[];
 }
 
@@ -33,7 +34,14 @@ function freely(provider: ProviderName, { model, settings }: ModelWishes, config
   const named = (config.provider ?? provider) === provider ? config : undefined;
   const finder = model ?? settings.model ?? named?.model;
   const escalation = named?.review.escalate?.model;
-  return { provider, finder, verifier: settings.verifierModel ?? finder, escalation, warnings: [] };
+  return {
+    provider,
+    finder,
+    verifier: settings.verifierModel ?? finder,
+    escalation,
+    fallback: settings.fallbackModel,
+    warnings: [],
+  };
 }
 
 function fromAllowList(provider: ProviderName, { model, settings }: ModelWishes, config: RepositoryConfig): ModelNames {
@@ -42,7 +50,7 @@ function fromAllowList(provider: ProviderName, { model, settings }: ModelWishes,
     if (!allowed.includes(resolveModelId(provider, model))) {
       throw new InputError(`The model ${model} is not among those that the operator allows.`);
     }
-    // No escalation, or part of the change would be read by another model than the one on trial.
+    // No escalation and no fallback, or part of the change would be read by another model than the one on trial.
     return { provider, finder: model, verifier: settings.verifierModel ?? model, warnings: [] };
   }
 
@@ -55,5 +63,12 @@ function fromAllowList(provider: ProviderName, { model, settings }: ModelWishes,
 
   const finder = ifAllowed(config.model) ?? settings.model;
   const escalation = ifAllowed(config.review.escalate?.model);
-  return { provider, finder, verifier: settings.verifierModel ?? finder, escalation, warnings };
+  return {
+    provider,
+    finder,
+    verifier: settings.verifierModel ?? finder,
+    escalation,
+    fallback: settings.fallbackModel,
+    warnings,
+  };
 }

@@ -6,6 +6,7 @@ import type { ReviewMode } from '../../domain/review-mode.ts';
 import { createModel } from '../../model/create-model.ts';
 import type { Model } from '../../model/model.ts';
 import { type Checkpoints, checkpointed } from '../../model/wrappers/checkpoint.ts';
+import { type Outages, withFallback } from '../../model/wrappers/fallback.ts';
 import type { Meter } from '../../model/wrappers/meter.ts';
 import { retrying } from '../../model/wrappers/retrying.ts';
 import { withComplete } from '../../model/wrappers/with-complete.ts';
@@ -40,7 +41,7 @@ export interface OpenModels {
   receipt(): Receipt;
 }
 
-/** The chosen models, each traced, metered, retried and checkpointed. Throws `InputError` when one is not set up. */
+/** The chosen models, traced, metered, retried, backed up and checkpointed. Throws `InputError` if one is not set up. */
 export async function openModels(
   config: RepositoryConfig,
   mode: ReviewMode,
@@ -52,26 +53,35 @@ export async function openModels(
   const { provider, warnings, ...names } = chooseModels(options, config);
   const asked = new Set<string>();
   let calls = 0;
+  let fallbackModel: string | undefined;
   const receipt = (): Receipt => ({
     provider,
     models: [...asked],
     mode,
     calls,
     durationMs: Math.round(performance.now() - started),
+    ...(fallbackModel && { fallbackModel }),
   });
   if (provider === 'rules') return { reviewers: undefined, warnings, receipt };
 
   const { modelTimeoutMs: timeoutMs, cacheTtl, catalogue, effort, verifierEffort = effort } = settings;
-  const open = async (name: string | undefined, effort: Effort | undefined): Promise<Model> => {
+  const outages: Outages = new Map();
+  const connect = async (name: string | undefined, effort: Effort | undefined): Promise<Model> => {
     const bare = await createModel({ provider, model: name, effort, timeoutMs, cacheTtl, catalogue }, env);
     const metered = meter.wrap(charged(traced(bare, events, settings.keepRawAnswers)));
-    const retried = retrying(metered, { attempts: triesInProcess });
-    const model = checkpoints ? checkpointed(retried, checkpoints) : retried;
+    return retrying(metered, { attempts: triesInProcess });
+  };
+  const open = async (name: string | undefined, effort: Effort | undefined): Promise<Model> => {
+    const primary = await connect(name, effort);
+    const fallback = names.fallback === undefined ? undefined : await connect(names.fallback, effort);
+    const either = withFallback(primary, fallback?.id === primary.id ? undefined : fallback, outages);
+    const model = checkpoints ? checkpointed(either, checkpoints) : either;
     // Counted outermost, so that the receipt covers answers from an earlier attempt too.
     return withComplete(model, async (request) => {
       asked.add(model.id);
       const reply = await model.complete(request);
       calls++;
+      fallbackModel ??= reply.fallbackModel;
       return reply;
     });
   };

@@ -23,7 +23,7 @@ export class DayCapError extends ModelError {
   readonly endsAt = (Math.floor(Date.now() / dayMs) + 1) * dayMs;
 
   constructor(notice: string) {
-    super('throttled', notice, { maybeBilled: false, retryAfterMs: nextTickMs });
+    super('throttled', notice, { maybeBilled: false, isHeldBack: true, retryAfterMs: nextTickMs });
   }
 }
 

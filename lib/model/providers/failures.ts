@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { messageOf } from '../../domain/errors.ts';
-import { ModelError, type ModelFailure } from '../model-error.ts';
+import { ModelError, type ModelFailure, ModelRetiredError } from '../model-error.ts';
 
 /** An error answer, whichever SDK reported it. */
 export interface Refusal {
@@ -34,8 +34,11 @@ const neverConnectedCodes = [
   'UND_ERR_CONNECT_TIMEOUT',
 ];
 
-/** `advice` is what the operator must do, when the provider knows this refusal for a fault of set-up. */
-export function refusalError(refusal: Refusal, advice: string | undefined): ModelError {
+/** What the operator must do. `retired` holds the same for a model that is no longer served. */
+export type Advice = string | { retired: string };
+
+/** `advice` is given when the provider knows this refusal for a fault of set-up. */
+export function refusalError(refusal: Refusal, advice: Advice | undefined): ModelError {
   const { service, status, detail, cause } = refusal;
   const message = refusal.cameMidAnswer
     ? cutOffMessage(service, detail)
@@ -50,9 +53,12 @@ export function refusalError(refusal: Refusal, advice: string | undefined): Mode
 }
 
 /** A failure that only the operator can mend: what to do, then the service's own words. */
-export function setupError(advice: string, reported: Pick<Refusal, 'detail' | 'cause' | 'cameMidAnswer'>): ModelError {
-  const message = `${advice} (${oneLine(reported.detail)})`;
-  return new ModelError('setup', message, { cause: reported.cause, maybeBilled: reported.cameMidAnswer ?? false });
+export function setupError(advice: Advice, reported: Pick<Refusal, 'detail' | 'cause' | 'cameMidAnswer'>): ModelError {
+  const detail = oneLine(reported.detail);
+  const options = { cause: reported.cause, maybeBilled: reported.cameMidAnswer ?? false };
+  return typeof advice === 'string'
+    ? new ModelError('setup', `${advice} (${detail})`, options)
+    : new ModelRetiredError('setup', `${advice.retired} (${detail})`, options);
 }
 
 /** The connection failed, or the answer was not in the protocol. */

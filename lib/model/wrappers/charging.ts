@@ -24,7 +24,12 @@ export function charging(sheet: ChargeSheet): (model: Model) => Model {
         await sheet.reserve(call, { ...noUsage, costUsd: model.worstCaseUsd(request) });
       } catch (cause) {
         const retryAfterMs = sheet.retryAfterMs?.(cause);
-        throw new ModelError('unavailable', messageOf(cause), { cause, maybeBilled: false, retryAfterMs });
+        throw new ModelError('unavailable', messageOf(cause), {
+          cause,
+          maybeBilled: false,
+          isHeldBack: true,
+          retryAfterMs,
+        });
       }
 
       try {

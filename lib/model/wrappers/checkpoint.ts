@@ -9,12 +9,13 @@ const replySchema = z.object({
     z.discriminatedUnion('type', [
       z.object({ type: z.literal('text'), text: z.string() }),
       z.object({ type: z.literal('tool_call'), id: z.string(), name: z.string(), input: z.unknown() }),
-      z.object({ type: z.literal('reasoning'), payload: z.unknown() }),
+      z.object({ type: z.literal('reasoning'), payload: z.unknown(), model: z.string().optional() }),
     ]),
   ),
   stop: z.enum(['end', 'tool_use', 'max_tokens', 'context_overflow', 'refusal', 'malformed', 'unknown']),
   providerStop: z.string(),
   usage: usageSchema,
+  fallbackModel: z.string().optional(),
 }) satisfies z.ZodType<ModelReply>;
 
 export const checkpointSchema = z.object({ version: z.literal(1), reply: replySchema });

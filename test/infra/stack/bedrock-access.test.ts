@@ -37,15 +37,16 @@ describe("the worker's access to Bedrock", () => {
     ]);
   });
 
-  it('reaches the model, the verifier and the allowed models, and no others', () => {
+  it('reaches the model, the verifier, the fallback and the allowed models, and no others', () => {
     const plain = 'amazon.nova-pro-v1:0';
     const haiku = 'us.anthropic.claude-haiku-4-5-20251001-v1:0';
     const statements = bedrockStatements({
       verifierModel: haiku,
+      fallbackModel: `us.${sonnet}`,
       allowedModels: [application, plain],
       modelCatalogue: { [application]: { like: 'sonnet' }, [plain]: { prices: { input: 1, output: 4 } } },
     });
-    const wanted = [`global.${sonnet}`, haiku, application, plain];
+    const wanted = [`global.${sonnet}`, haiku, `us.${sonnet}`, application, plain];
     const others = [sonnet, `eu.${sonnet}`, 'global.anthropic.claude-opus-5-5', `${application}4`, `eu.${plain}`];
 
     expect([...wanted, ...others].filter((id) => canConverse(statements, id))).toEqual(wanted);

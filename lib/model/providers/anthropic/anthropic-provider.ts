@@ -2,7 +2,7 @@ import { Anthropic, APIError } from '@anthropic-ai/sdk';
 import type { ModelChoice, ModelFacts } from '../../catalogue/catalogue.ts';
 import type { ModelError } from '../../model-error.ts';
 import { readBaseUrl, requireApiKey, withoutKey } from '../endpoint.ts';
-import { brokenStreamError, type Refusal, refusalError, transportError } from '../failures.ts';
+import { type Advice, brokenStreamError, type Refusal, refusalError, transportError } from '../failures.ts';
 import type { Provider } from '../provider.ts';
 import { reportingStart } from '../streaming.ts';
 import { isPlainJson, streamingFetch } from '../streaming-fetch.ts';
@@ -65,12 +65,14 @@ function streamError(cause: unknown, apiKey: string): ModelError {
   return refusalError({ service, status, detail, cameMidAnswer: true, cause }, undefined);
 }
 
-function adviceFor({ status, detail }: Refusal, modelId: string): string | undefined {
+function adviceFor({ status, detail }: Refusal, modelId: string): Advice | undefined {
   if (status === 401) return 'Anthropic does not accept ANTHROPIC_API_KEY: set it to a current key.';
   if (status === 402 || /credit balance|usage limits/i.test(detail)) {
     return 'The Anthropic account has no credit left: add some, or raise its spending limit, in the Claude Console.';
   }
   if (status === 403) return `ANTHROPIC_API_KEY may not use ${modelId}: check its workspace in the Claude Console.`;
-  if (status === 404) return `Anthropic does not serve ${modelId}, or has retired it: choose a model such as sonnet.`;
+  if (status === 404) {
+    return { retired: `Anthropic does not serve ${modelId}, or has retired it: choose a model such as sonnet.` };
+  }
   return undefined;
 }

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { messageOf, withoutAccountId } from '../../../domain/errors.ts';
 import { ModelError } from '../../model-error.ts';
-import { brokenStreamError, refusalError, setupError, transportError } from '../failures.ts';
+import { type Advice, brokenStreamError, refusalError, setupError, transportError } from '../failures.ts';
 
 const errorAnswerSchema = z.object({
   $metadata: z.object({ httpStatusCode: z.int().min(300) }),
@@ -71,7 +71,7 @@ function signInAdvice(name: string, detail: string): string | undefined {
   return undefined;
 }
 
-function accessAdvice(status: number, detail: string, modelId: string): string | undefined {
+function accessAdvice(status: number, detail: string, modelId: string): Advice | undefined {
   if (![400, 401, 403, 404].includes(status)) return undefined;
   const allow = `Allow bedrock:InvokeModel and bedrock:InvokeModelWithResponseStream on ${modelId}, on its foundation model in every Region and on project/default`;
   // IAM's refusals come first: they quote the caller's name, which may hold any of the words below.
@@ -86,7 +86,7 @@ function accessAdvice(status: number, detail: string, modelId: string): string |
     return `Bedrock serves this model only through an inference profile: use global.${modelId}, or a prefix such as us. or eu.`;
   }
   if (/end of (its )?life|legacy|retired|deprecated model/i.test(detail)) {
-    return `${modelId} is retired: choose a current model, such as sonnet.`;
+    return { retired: `${modelId} is retired: choose a current model, such as sonnet.` };
   }
   if (/retention/i.test(detail)) {
     return `${modelId} needs the account to allow data retention: choose another model, such as sonnet, or change that Bedrock setting.`;

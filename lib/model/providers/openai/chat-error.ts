@@ -2,7 +2,14 @@ import { APIError } from 'openai';
 import * as z from 'zod';
 import { ModelError } from '../../model-error.ts';
 import { withoutKey } from '../endpoint.ts';
-import { brokenStreamError, neverConnected, type Refusal, refusalError, transportError } from '../failures.ts';
+import {
+  type Advice,
+  brokenStreamError,
+  neverConnected,
+  type Refusal,
+  refusalError,
+  transportError,
+} from '../failures.ts';
 import type { ChatServer } from './chat-server.ts';
 
 const errorSchema = z.union([
@@ -65,7 +72,7 @@ function explained(answer: Omit<Refusal, 'service'>, server: ChatServer, modelId
   return refusalError(refusal, adviceFor(refusal, server, modelId));
 }
 
-function adviceFor({ status, detail, retryAfter }: Refusal, server: ChatServer, modelId: string): string | undefined {
+function adviceFor({ status, detail, retryAfter }: Refusal, server: ChatServer, modelId: string): Advice | undefined {
   const { label, keyVariable, urlVariable } = server;
   if ((status === 402 && !retryAfter) || detail.includes('insufficient_quota')) {
     return `Add credit to your account with ${label}, or raise the key's limit.`;
@@ -81,7 +88,9 @@ function adviceFor({ status, detail, retryAfter }: Refusal, server: ChatServer, 
   if (status === 404 || /not a valid model|model_not_found/i.test(detail)) {
     if (server.provider === 'ollama') return `Run \`ollama pull ${modelId}\`, or check ${urlVariable}.`;
     if (server.provider === 'docker-model') return `Run \`docker model pull ${modelId}\`, or check ${urlVariable}.`;
-    return `Check the model's name and ${urlVariable}: ${label} does not serve ${modelId}, or has retired it.`;
+    return {
+      retired: `Check the model's name and ${urlVariable}: ${label} does not serve ${modelId}, or has retired it.`,
+    };
   }
   if (status >= 300 && status < 400) return `Set ${urlVariable} to the final address: redirects are not followed.`;
   return undefined;

@@ -52,13 +52,6 @@ it('answers with a clean review, and records the call', async () => {
   expect(bedrock.calls).toMatchObject([{ request: { messages: [user(hello)] }, usage }]);
 });
 
-it('answers a priming call itself', async () => {
-  bedrock.answer = vi.fn();
-
-  expect(await converse({ inferenceConfig: { maxTokens: 1 } })).toMatchObject({ stopReason: 'max_tokens' });
-  expect(bedrock.answer).not.toHaveBeenCalled();
-});
-
 it('can fail after its 200, or end without its stop event, and bills both', async () => {
   bedrock.answer = () => ({ content: [hello], cutOff: 'error' });
   await expect(converse()).rejects.toMatchObject({ name: 'ModelStreamErrorException' });

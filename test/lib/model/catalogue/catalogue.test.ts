@@ -15,6 +15,28 @@ function rateList({ rates }) {
   return [rates.input, rates.output, rates.cacheWrite, rates.cacheRead].map((rate) => Number(rate.toFixed(6)));
 }
 
+describe('the room for thinking', () => {
+  const sonnet = 'global.anthropic.claude-sonnet-5-5';
+  const catalogue = {
+    coder: { prices: { input: 1, output: 1 }, efforts: ['low', 'medium'] },
+    plain: { prices: { input: 1, output: 1 } },
+  };
+
+  it.each([
+    [sonnet, 'low', 4000],
+    [sonnet, 'medium', 12_000],
+    [sonnet, 'high', 24_000],
+    [sonnet, 'xhigh', 48_000],
+    [sonnet, 'max', 64_000],
+    [sonnet, undefined, 24_000],
+    ['global.anthropic.claude-haiku-4-5-20251001-v1:0', 'max', 4000],
+    ['coder', 'max', 12_000],
+    ['plain', 'max', 4000],
+  ])('of %s at the effort %s is %i tokens', (id, effort, tokens) => {
+    expect(facts(id, { effort, catalogue }).thinkingTokens).toBe(tokens);
+  });
+});
+
 describe('model ids', () => {
   it.each([
     ['bedrock', undefined, 'global.anthropic.claude-sonnet-5-5'],

@@ -94,7 +94,7 @@ it('caches through an application inference profile', async () => {
   const arn = 'arn:aws:bedrock:us-east-1:111122223333:application-inference-profile/abc123';
   const model = await connect({ model: arn, catalogue: { [arn]: { prices: { input: 2, output: 10 } } } });
 
-  await model.complete(modelRequest({ system: longSystem, maxTokens: 1 }));
+  await model.complete(modelRequest({ system: longSystem }));
   const { usage } = await model.complete(modelRequest({ system: longSystem }));
 
   expect(bedrock.calls[1].modelId).toBe(arn);

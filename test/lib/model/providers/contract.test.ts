@@ -1,6 +1,6 @@
 import { describe, expect, it, vi } from 'vitest';
 import { providerNames } from '../../../../lib/config/provider-name.ts';
-import { ModelError } from '../../../../lib/model/model-error.ts';
+import { ModelError, ModelRetiredError } from '../../../../lib/model/model-error.ts';
 import { counted } from '../../../support/model-protocols.ts';
 import { connectProvider, keys, modelRequest, providers } from '../../../support/model-providers.ts';
 
@@ -120,6 +120,17 @@ describe.each(providerNames.filter((name) => name !== 'rules'))('%s', (provider)
 
     expect(await model.complete(modelRequest({ onStart }))).toMatchObject({ stop: 'end' });
     expect(onStart).toHaveBeenCalledOnce();
+  });
+
+  it('tells a model that is no longer served from other faults of set-up', async () => {
+    const { model } = await answering(protocol.failure(404, 'This model is retired.'), protocol.failure(401, 'Who?'));
+
+    const gone = await model.complete(modelRequest()).catch((thrown) => thrown);
+    const unknown = await model.complete(modelRequest()).catch((thrown) => thrown);
+
+    // Where the user pulls the models, a missing one was never pulled.
+    expect(gone instanceof ModelRetiredError).toBe(!['ollama', 'docker-model'].includes(provider));
+    expect(unknown).not.toBeInstanceOf(ModelRetiredError);
   });
 
   it('reports no start for a call that is refused', async () => {
