@@ -47,7 +47,9 @@ export async function reviewChange(source: ReviewSource, options: ReviewOptions)
   const { reviewers, warnings } = models;
   const rules = { ...source.rules, warnings: [...source.rules.warnings, ...warnings] };
   const { meter, capNotice, earlierUsd = 0 } = budget;
-  const allowance = { capUsd: meter.capUsd + earlierUsd, spentUsd: () => meter.usage.costUsd };
+  // Until a retry has to pay again it is replaying checkpoints, and must take the same turns as before to find them.
+  const spentUsd = (): number => (meter.calls > 0 ? earlierUsd + meter.usage.costUsd : 0);
+  const allowance = { capUsd: meter.capUsd + earlierUsd, spentUsd };
   const engineOptions = { mode, passes, reviewers, events, deadline, canRetryLater, capNotice, ...allowance };
   const { reducedDepth, ...review } = await runEngine(
     { ...source, rules, storedIndex: options.storedIndex },

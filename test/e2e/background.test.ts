@@ -59,18 +59,16 @@ test('a dismissal is recalled in its repository alone, through a retry, until it
   await sweep();
   expect((await reviewed(pipeline.brokenPull())).material).not.toContain('Earlier findings');
 
-  // In full mode, with a verifier that is throttled on the first attempt.
+  // In full mode, with an editor that is throttled on the first attempt.
   repository.commit({ '.assay.yaml': 'review:\n  mode: full\n' });
-  const isVerifier = (request) => turnOf(request, '').role === 'verifier';
-  bedrock.answer = (request) => (isVerifier(request) ? failures.throttled : reporting(offByOne));
+  const isEditor = (request) => turnOf(request, '').role === 'editor';
+  bedrock.answer = (request) => (isEditor(request) ? failures.throttled : reporting(offByOne));
   const second = repository.openPull({ files });
   expect((await reviewed(second)).material).toContain('"outcome":"dismissed","why":"It has a sentinel"');
   bedrock.calls.length = 0;
   bedrock.answer = scriptedModel({ finder: reporting(offByOne) });
   await pipeline.wait(120);
-  expect(bedrock.calls.map(({ request }) => turnOf(request, '').role).filter((role) => role !== 'primer')).toEqual([
-    'verifier',
-  ]);
+  expect(bedrock.calls.map(({ request }) => turnOf(request, '').role)).toEqual(['editor']);
 
   const repo = ['--repo', repository.fullName];
   const [run] = await pipeline.runsOf(second);

@@ -1,5 +1,5 @@
 import { afterAll, expect, it, onTestFinished } from 'vitest';
-import { type Answer, toolUse } from '../../infra/local/bedrock/answers.ts';
+import { type Answer, findingsReport } from '../../infra/local/bedrock/answers.ts';
 import { startBedrockStandIn } from '../../infra/local/bedrock/stand-in.ts';
 import { GitRepository } from '../support/git-repository.ts';
 import { runAssay } from '../support/run-assay.ts';
@@ -33,7 +33,7 @@ const finding = {
   confidence: 0.9,
 };
 const reporting = (findings: object[]): Answer => {
-  return () => ({ content: [toolUse('report_findings', { summary: 'Changes the total.', findings })] });
+  return () => findingsReport('Changes the total.', findings);
 };
 
 async function review(answer: Answer, flags: string, env: NodeJS.ProcessEnv = {}) {

@@ -5,7 +5,7 @@ import { calls, failures, inTurns, judgesAll, reports, scriptedModel, turnOf } f
 // Room for one whole grant and a little more: a killed attempt that kept its grant would leave the next too little.
 const pipeline = usePipeline({ context: { capReviewUsd: 2, capPullUsd: 2.01 }, waitShare: 0.02 });
 const inFullMode = { '.assay.yaml': '' };
-const verifier = inTurns(calls('read_file', { path: 'src/cart.js' }), judgesAll({ verdict: 'confirmed' }));
+const editor = inTurns(calls('read_file', { path: 'src/cart.js' }), judgesAll({ verdict: 'confirmed' }));
 
 function takeCalls() {
   return pipeline.stack.bedrock.calls.splice(0).map(({ request, modelId }) => {
@@ -16,19 +16,19 @@ function takeCalls() {
 
 test('after a passing error, a retry makes only the calls that had not finished', async () => {
   const pull = pipeline.brokenPull(inFullMode);
-  pipeline.stack.bedrock.answer = scriptedModel({ finder: reports(offByOne), security: failures.throttled });
+  pipeline.stack.bedrock.answer = scriptedModel({ finder: reports(offByOne), investigator: failures.throttled });
   await pipeline.deliver(pull.opened);
-  expect(takeCalls()).toEqual(expect.arrayContaining(['correctness 1', 'quality 1']));
+  expect(takeCalls()).toEqual(expect.arrayContaining(['reader 1']));
   const [waiting] = await pipeline.runsOf(pull);
 
   pipeline.stack.bedrock.answer = scriptedModel({ finder: reports(offByOne) });
   await pipeline.wait(31);
-  expect(takeCalls()).toEqual(['security 1', 'verifier 1']);
+  expect(takeCalls()).toEqual(['investigator 1', 'editor 1']);
 
   const [run] = await pipeline.runsOf(pull);
   const review = await pipeline.store.documents.getReview(run);
-  expect(review.findings).toMatchObject([{ verified: true, foundBy: expect.arrayContaining(['correctness']) }]);
-  expect(review).toMatchObject({ status: 'complete', usage: run.usage, receipt: { calls: 5 } });
+  expect(review.findings).toMatchObject([{ verified: true, foundBy: ['reader', 'investigator'] }]);
+  expect(review).toMatchObject({ status: 'complete', usage: run.usage, receipt: { calls: 3 } });
   expect(run.usage.costUsd).toBeGreaterThan(waiting.usage.costUsd);
   expect(waiting.usage.costUsd).toBeGreaterThan(0);
 });
@@ -41,19 +41,19 @@ test('after a kill, a retry pays again only for the call in flight, which costs 
     return { hang: true };
   };
   const exploring = calls('read_file', { path: 'src/cart.js' });
-  pipeline.stack.bedrock.answer = scriptedModel({ finder: reports(offByOne), verifier: inTurns(exploring, hang) });
+  pipeline.stack.bedrock.answer = scriptedModel({ finder: reports(offByOne), editor: inTurns(exploring, hang) });
   await pull.opened.send();
   await inFlight.fired;
   await pipeline.stack.worker.kill();
   await pipeline.stack.settle();
   takeCalls();
 
-  pipeline.stack.bedrock.answer = scriptedModel({ finder: reports(offByOne), verifier });
+  pipeline.stack.bedrock.answer = scriptedModel({ finder: reports(offByOne), editor });
   await pipeline.wait(961);
-  expect(takeCalls()).toEqual(['verifier 2']);
+  expect(takeCalls()).toEqual(['editor 2']);
 
   const [run] = await pipeline.runsOf(pull);
-  const worstAnswerUsd = (16_000 * 10) / 1e6;
+  const worstAnswerUsd = (36_000 * 10) / 1e6;
   expect(run).toMatchObject({ status: 'complete', crashes: 1 });
   expect(run.usage.costUsd).toBeGreaterThan(worstAnswerUsd);
   expect(run.usage.costUsd).toBeLessThan(2 * worstAnswerUsd);

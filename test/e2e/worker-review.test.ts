@@ -31,7 +31,7 @@ describe('a signed webhook', () => {
     expect(actions.map((action) => action.wanted)).toEqual(['check:start', 'review:comment', 'check:complete']);
   });
 
-  test('is reviewed in full by default: from the tarball, through three lenses and a verifier that reads', async () => {
+  test('is reviewed in full by default: from the tarball, through two finders and an editor that reads', async () => {
     const caller =
       "import { total } from './cart.js';\nexport function checkout(order) {\n  return total(order.lines);\n}\n";
     const pull = pipeline.brokenPull({
@@ -49,8 +49,8 @@ describe('a signed webhook', () => {
 
     const [run] = await pipeline.runsOf(pull);
     const review = await pipeline.store.documents.getReview(run);
-    expect(review).toMatchObject({ status: 'complete', receipt: { mode: 'full', calls: 6 } });
-    expect(review.findings).toMatchObject([{ verified: true, foundBy: ['correctness', 'security', 'quality'] }]);
+    expect(review).toMatchObject({ status: 'complete', receipt: { mode: 'full', calls: 4 } });
+    expect(review.findings).toMatchObject([{ verified: true, foundBy: ['reader', 'investigator'] }]);
     expect(sentToModel()).toContain('return total(order.lines);');
     expect(sentToModel()).toContain('prices are cents');
     expect(pull.comments).toHaveLength(1);

@@ -26,7 +26,7 @@ interface Step {
 export interface Allowance {
   /** For the whole review, over all its attempts. */
   capUsd: number;
-  /** By this attempt, failed calls included. */
+  /** Of that cap, failed calls included. */
   spentUsd(): number;
 }
 
