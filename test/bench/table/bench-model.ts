@@ -2,6 +2,7 @@ import { createServer } from 'node:http';
 import { createServer as createHttp2Server } from 'node:http2';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { filesShownIn } from '../../../infra/local/bedrock/answers.ts';
 import { listenOnLoopback } from '../../../infra/local/loopback.ts';
 import { converse, messages, type Said } from '../../support/model-protocols.ts';
 import type { Commit } from './commits.ts';
@@ -16,7 +17,7 @@ export interface BenchModel {
 
 export interface Script {
   delayMs?: number;
-  /** What every lens reports. The verifier confirms it. */
+  /** What every finder reports. The editor confirms it. */
   finding?: object;
 }
 
@@ -55,12 +56,16 @@ export function findingIn({ added: [place] }: Commit): object {
 }
 
 export function answerTo(body: string, finding: object | undefined): Answer {
-  if (body.includes('Task: verify these claims')) {
+  if (body.includes('Task: edit these claims')) {
     const verdicts = [{ id: '1', verdict: 'confirmed', confidence: 0.9, reason: 'The code bears it out.' }];
     return { tool: 'report_verdicts', input: { verdicts } };
   }
   if (body.includes('"name":"report_findings"')) {
-    return { tool: 'report_findings', input: { summary: 'A change.', findings: finding ? [finding] : [] } };
+    const [{ text: material }] = JSON.parse(body).messages[0].content;
+    return {
+      tool: 'report_findings',
+      input: { summary: 'A change.', files: filesShownIn(material), findings: finding ? [finding] : [] },
+    };
   }
   // The rest are Open Code Review's. One group for all files leaves it the fewest calls.
   if (body.includes('"name":"task_done"')) return { tool: 'task_done', input: { state: 'DONE' } };

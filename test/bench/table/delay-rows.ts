@@ -6,7 +6,7 @@ import type { BenchOptions, Row } from './row.ts';
 
 const delayMs = 5000;
 
-/** A finding makes the review wait three times: to prime the cache, to find and to verify. */
+/** A finding makes the review wait for both finders, and then for the editor. */
 export async function delayRows(options: BenchOptions): Promise<Row[]> {
   const { scratch, runs = 3 } = options;
   const [commit] = usualCommits(options);
