@@ -69,6 +69,8 @@ export const caseSchema = z.object(
     /** Where the case came from, for people. */
     origin: filledTextSchema.optional(),
     code: codeSchema,
+    /** Hidden from every model, beside what the repository's config hid at the time. */
+    ignore_paths: z.array(filledTextSchema).optional(),
     labelled_by: filledTextSchema.optional(),
     labels: z.array(commentSchema).optional(),
     /** Comments that people judged wrong. */

@@ -9,6 +9,7 @@ import { openBranchSource } from '../../lib/jobs/local-source.ts';
 import type { ReviewSource } from '../../lib/jobs/review-change.ts';
 import type { CaseCode, EvalCase } from './case-format.ts';
 import { type Clones, findClone } from './clones.ts';
+import { withIgnoredPaths } from './ignored-paths.ts';
 import { openTreeSource } from './tree-source.ts';
 
 export interface GitHubAccess {
@@ -18,12 +19,12 @@ export interface GitHubAccess {
 
 /** What the reviewer may see of a case: its code, title and description. The caller closes the snapshot. */
 export async function openCase(
-  { code, title, description }: Pick<EvalCase, 'code' | 'title' | 'description'>,
+  { code, title, description, ignore_paths }: Pick<EvalCase, 'code' | 'title' | 'description' | 'ignore_paths'>,
   folder: string,
   github: GitHubAccess,
   clones?: Clones,
 ): Promise<ReviewSource> {
-  const source = await openCode(code, folder, github, clones);
+  const source = withIgnoredPaths(await openCode(code, folder, github, clones), ignore_paths);
   const { files } = source.change;
   if (files.length > 0) return { ...source, change: { title, description, files } };
 

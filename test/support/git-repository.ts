@@ -20,6 +20,8 @@ const gitEnv = {
 /** A throwaway repository in the temp folder, on the branch `main`. Call `remove` when done. */
 export class GitRepository {
   readonly directory = realpathSync(mkdtempSync(join(tmpdir(), 'assay-test-repo-')));
+  /** Of the commits from here on, merges included. Undefined for the present. */
+  private date: string | undefined;
 
   /** With files, it starts with one commit that holds them. */
   constructor(files?: FileEdits) {
@@ -33,7 +35,8 @@ export class GitRepository {
   }
 
   gitBytes(...args: string[]): Buffer {
-    return execFileSync('git', args, { cwd: this.directory, env: gitEnv, stdio: 'pipe', maxBuffer: Infinity });
+    const env = { ...gitEnv, GIT_AUTHOR_DATE: this.date, GIT_COMMITTER_DATE: this.date };
+    return execFileSync('git', args, { cwd: this.directory, env, stdio: 'pipe', maxBuffer: Infinity });
   }
 
   /** Changes the working tree only. */
@@ -54,6 +57,12 @@ export class GitRepository {
     this.git('add', '--all');
     this.git('commit', '--quiet', '--allow-empty', '--message', message);
     return this.sha('HEAD');
+  }
+
+  /** The same, dated this many days ago. */
+  commitDaysAgo(days: number, files: FileEdits, message: string): string {
+    this.date = new Date(Date.now() - days * 86_400_000).toISOString();
+    return this.commit(files, message);
   }
 
   /** Creates a branch at the current commit and switches to it. */

@@ -3,6 +3,7 @@ import * as z from 'zod';
 import { InputError, messageOf } from '../../../lib/domain/errors.ts';
 import type { ReviewSource } from '../../../lib/jobs/review-change.ts';
 import { caseSchema, type EvalCase } from '../../case/case-format.ts';
+import { withIgnoredPaths } from '../../case/ignored-paths.ts';
 import type { OpenCase, PlannedSweep } from '../../sweep/plan-sweep.ts';
 import { digestOf, readStored } from '../../sweep/store.ts';
 import { evalLifetimeDays } from '../contract.ts';
@@ -55,10 +56,10 @@ export async function readCaseSet(bucket: EvalBucket, id: string): Promise<CaseS
 /** Without `tree`, only the diff and the rules are fetched. */
 export function uploadedCaseOpener(bucket: EvalBucket, { cases }: CaseSet, options?: { tree: boolean }): OpenCase {
   const codes = new Map(cases.flatMap((entry) => ('code' in entry ? [[entry.id, entry.code]] : [])));
-  return async ({ id }) => {
+  return async ({ id, ignore_paths }) => {
     const code = codes.get(id) ?? { failure: `The uploaded cases lack ${id}.` };
     if ('failure' in code) throw new InputError(code.failure);
-    return openCode(bucket, code.key, options);
+    return withIgnoredPaths(await openCode(bucket, code.key, options), ignore_paths);
   };
 }
 

@@ -58,7 +58,7 @@ function pathList(paths: string[]): string {
   return [...paths.slice(0, maxOtherFiles), ...(more > 0 ? [`and ${more} more`] : [])].join('\n');
 }
 
-function fileText(file: ChangedFile): string {
+export function fileText(file: ChangedFile): string {
   const origin = file.previousPath ? ` from ${JSON.stringify(file.previousPath)}` : '';
   const kind = file.content === 'symlink' ? ', a symbolic link' : '';
   const hunks = file.hunks.map((hunk) => hunk.lines.map(lineText).join('\n'));
