@@ -13,6 +13,7 @@ import { SweepAccount } from '../../eval/remote/spend/sweep-account.ts';
 import { toolUse } from '../../infra/local/bedrock/answers.ts';
 import { startLocalStack } from '../../infra/local/local-stack.ts';
 import { Table } from '../../lib/store/table.ts';
+import { GitRepository } from '../support/git-repository.ts';
 import { brokenCart, offByOne, reporting, signal, soundCart } from '../support/pipeline.ts';
 import { runAssay, startAssay } from '../support/run-assay.ts';
 import { stackEnv } from '../support/stack-env.ts';
@@ -171,7 +172,7 @@ describe('assay eval run --remote', () => {
   it('reuses the finished calls of a killed attempt, charges it only its calls, and reports the whole cost', async () => {
     writeCase('resumable', 'cart');
     const verdicts = [{ id: '1', verdict: 'confirmed', confidence: 0.9, reason: 'src/cart.js:3 overruns.' }];
-    // The verifier's call is the last, and no other is in flight beside it.
+    // The editor's call is the last, and no other is in flight beside it.
     const script = ({ messages }) =>
       messages[0].content.at(-1).text.includes('report_verdicts')
         ? { content: [toolUse('report_verdicts', { verdicts })] }
@@ -218,6 +219,35 @@ describe('assay eval run --remote', () => {
 
     const keys = [...(await bucket.list()).keys()].filter((key) => !before.has(key));
     expect(keys.filter((key) => key.endsWith('.tar.gz'))).toHaveLength(1);
+    for (const key of keys) {
+      const bytes = await buffer(await bucket.open(key));
+      expect(String(key.endsWith('.gz') ? gunzipSync(bytes) : bytes), key).not.toContain('HIDDEN_TEXT');
+    }
+  });
+
+  it("runs the bare prompt on code from a local clone, less the case's own ignored paths", async () => {
+    const repository = new GitRepository({ 'private/old.js': 'HIDDEN_TEXT\n' });
+    onTestFinished(() => repository.remove());
+    const base = repository.sha('HEAD');
+    const head = repository.commit({ 'src/cart.js': brokenCart, 'private/new.js': 'HIDDEN_TEXT\n' });
+    const labels = [{ text: 'Off by one', path: 'src/cart.js', line: 3, keywords: ['past the last'] }];
+    const code = { repository: 'acme/shop', base, head };
+    write({
+      'cloned/cart.case.json': JSON.stringify({ version: 1, id: 'cart', code, ignore_paths: ['private/'], labels }),
+    });
+    const before = await bucket.list();
+
+    const flags = `--mode bare --clone acme/shop=${repository.directory}`;
+    const { code: exitCode, stderr } = await assay(`eval run cloned ${flags} --out cloned-out --remote`);
+    expect(exitCode, stderr).toBe(0);
+    const [, bare] = stored('cloned-out/report.json').variants;
+    expect(bare).toMatchObject({ mode: 'bare', overall: { matchedLabels: 1 } });
+    expect(stored('cloned-out/spend.json').spentUsd).toBeCloseTo(bare.spentUsd.reviews, 5);
+    expect(stack.bedrock.calls).toHaveLength(1);
+    expect(JSON.stringify(stack.bedrock.calls)).not.toContain('private/');
+
+    const keys = [...(await bucket.list()).keys()].filter((key) => !before.has(key));
+    expect(keys.filter((key) => key.startsWith('checkpoints/'))).toHaveLength(1);
     for (const key of keys) {
       const bytes = await buffer(await bucket.open(key));
       expect(String(key.endsWith('.gz') ? gunzipSync(bytes) : bytes), key).not.toContain('HIDDEN_TEXT');

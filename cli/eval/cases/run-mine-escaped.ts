@@ -43,7 +43,8 @@ const unusableWording: Record<Unusable, string> = {
 export async function runMineEscaped(given: GivenFlags, { env, stdout, stderr }: Shell): Promise<ExitCode> {
   const flags = readFlags(escapedFlags, given);
   const { provider, model, limit, dryRun, force } = flags;
-  const settings = readOperatorSettings(env);
+  // Each case names its labeller, so no other model may take over.
+  const settings = { ...readOperatorSettings(env), fallbackModel: undefined };
   const repository = await openRepository(flags.C);
   const budget = ownBudget('mining', flags.maxCost ?? defaultCapUsd, settings);
   const labeller = await openLabeller(repository, budget, { settings, env, provider, model });
