@@ -6,6 +6,8 @@ import { type PullOptions, PullRequest } from './pull-request.ts';
 import type { Shape, Site } from './site.ts';
 
 export interface RepositoryOptions {
+  /** For one that stored records already name. Default: a new one. */
+  id?: number;
   /** The first commit; with `gitDirectory`, a commit on top of `ref`. */
   files?: FileChanges;
   /** An existing repository, bare or not, whose objects are read in place. */
@@ -48,7 +50,7 @@ export class Repository {
     directory: string,
     options: RepositoryOptions,
   ) {
-    this.id = site.nextId();
+    this.id = options.id ?? site.nextId();
     this.defaultBranch = options.defaultBranch ?? 'main';
     this.private = options.private ?? true;
     this.git = new GitStore(directory);

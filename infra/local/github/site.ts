@@ -32,6 +32,10 @@ export class Site {
     return this.lastId;
   }
 
+  skipIdsTo(id: number): void {
+    this.lastId = Math.max(this.lastId, id);
+  }
+
   /** GitHub's times have whole seconds. */
   timestamp(timeMs: number = this.now()): string {
     return new Date(timeMs).toISOString().replace(/\.\d+Z$/, 'Z');

@@ -97,6 +97,11 @@ export class GitHubStandIn {
     return repository;
   }
 
+  /** Keeps new ids above those that another stand-in gave out. */
+  skipIdsTo(id: number): void {
+    this.world.site.skipIdsTo(id);
+  }
+
   /** Its old name goes on redirecting to it. */
   renameRepository(repository: Repository, fullName: string): void {
     this.api.formerNames.set(repository.fullName.toLowerCase(), repository);
