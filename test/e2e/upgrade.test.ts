@@ -1,0 +1,264 @@
+import { createHash, randomUUID } from 'node:crypto';
+import { cpSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { DynamoDBClient } from '@aws-sdk/client-dynamodb';
+import { S3Client } from '@aws-sdk/client-s3';
+import { SendMessageCommand, SQSClient } from '@aws-sdk/client-sqs';
+import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, onTestFinished, test } from 'vitest';
+import { getCuration, postCuration } from '../../functions/dashboard/contract/curation.ts';
+import { searchRepository } from '../../functions/dashboard/contract/knowledge.ts';
+import { getRun, listRuns } from '../../functions/dashboard/contract/runs.ts';
+import { getSweepReport, listSweeps } from '../../functions/dashboard/contract/sweeps.ts';
+import { setClockOffset } from '../../infra/local/clock.ts';
+import { type LocalStack, startLocalStack } from '../../infra/local/local-stack.ts';
+import { Recording, releases } from '../releases/recording.ts';
+import { stackContext } from '../releases/recording-format.ts';
+import { restoreGitHub, restoreStore } from '../releases/restore.ts';
+import { division, filesWith, finding, offByOne, soundCart, startingFiles } from '../releases/sample-code.ts';
+import { signIn } from '../support/dashboard.ts';
+import { GitRepository } from '../support/git-repository.ts';
+import { runAssay } from '../support/run-assay.ts';
+import { stackEnv } from '../support/stack-env.ts';
+
+const refund = { 'src/refund.js': 'export const refundOrder = (order) => -order.total;\n' };
+
+describe.each(releases)('after an upgrade from release %s', (release) => {
+  const home = mkdtempSync(join(tmpdir(), 'assay-upgrade-'));
+  let stack: LocalStack;
+  let recording: Recording;
+  let repositories;
+  let curator;
+
+  beforeAll(async () => {
+    setClockOffset(0);
+    setClockOffset(new Recording(release).clockOffsetMs);
+    // Less than acme/costly has spent, and far more than any other repository has.
+    stack = await startLocalStack({ context: { ...stackContext, capRepositoryDayUsd: 10 } });
+    const { clientConfig, outputs, github } = stack;
+    recording = new Recording(release, github.url);
+    repositories = restoreGitHub(recording, github);
+    await restoreStore(recording, {
+      dynamo: new DynamoDBClient(clientConfig),
+      s3: new S3Client({ ...clientConfig, forcePathStyle: true }),
+      table: outputs.TableName,
+      bucket: outputs.BucketName,
+    });
+    // GitHub still signs with the secret from before the rotation.
+    const { privateKey, webhookSecret } = github.credentials;
+    await stack.putSecret({ ...recording.json('secret.json'), privateKey, previousWebhookSecret: webhookSecret });
+
+    // The stack was recorded in a pause, with a job parked and others in the queue.
+    stack.bedrock.answer = finding(offByOne);
+    expect(await assay(['resume'])).toMatchObject({ code: 0 });
+    await stack.settle();
+    await send(recording.lines('messages.jsonl').filter(({ isQueued }) => isQueued));
+    curator = await signIn(stack, ['curator']);
+  }, 300_000);
+
+  beforeEach(() => {
+    stack.bedrock.calls.length = 0;
+  });
+  afterEach(() => expect(stack.aws.denials).toEqual([]));
+  afterAll(async () => {
+    await stack?.close();
+    rmSync(home, { recursive: true });
+    setClockOffset(0);
+  });
+
+  function assay(args: string[], cwd = home) {
+    const { github, bedrock } = stack;
+    const access = { GITHUB_TOKEN: github.userToken(), AWS_ENDPOINT_URL_BEDROCK_RUNTIME: bedrock.url };
+    return runAssay(args, { cwd, env: { ...stackEnv(stack), ...access, ASSAY_CACHE_DIR: home } });
+  }
+
+  async function send(messages): Promise<void> {
+    const sqs = new SQSClient(stack.clientConfig);
+    for (const { queue, group, body } of messages) {
+      const message = { MessageBody: body, MessageGroupId: group, MessageDeduplicationId: randomUUID() };
+      await sqs.send(new SendMessageCommand({ QueueUrl: stack.outputs[queue], ...message }));
+    }
+    await stack.settle();
+  }
+
+  async function deliver(delivery): Promise<void> {
+    expect((await delivery.send()).status).toBe(202);
+    await stack.settle();
+  }
+
+  function pullTitled(title: string, repository = 'acme/shop') {
+    return repositories[repository].pulls.find((pull) => pull.toJSON().title === title);
+  }
+
+  async function runsOf({ repository, number }) {
+    return (await curator.call(listRuns, { query: { repository: repository.fullName, pull: number } })).runs;
+  }
+
+  /** Fixes the loop, and touches the other finding's file so that the model reports that one again. */
+  async function expectNoRepeatAndOneFixed(pull, review: (pushed) => Promise<unknown>): Promise<void> {
+    const loop = pull.comments.find(({ path }) => path === offByOne.path);
+    const earlier = pull.comments.length;
+    stack.bedrock.answer = finding(division);
+    await review(pull.push({ [offByOne.path]: soundCart, [division.path]: `${division.quote}\nshare(4, 2);\n` }));
+
+    expect(stack.bedrock.calls).not.toEqual([]);
+    expect(pull.comments.slice(earlier)).toMatchObject([
+      { in_reply_to_id: loop.id, body: expect.stringContaining('Fixed in') },
+    ]);
+  }
+
+  function watch(repository: string, ...flags: string[]) {
+    const state = join(home, `${randomUUID()}.json`);
+    writeFileSync(state, recording.text('watch.json'));
+    return assay(['watch', repository, '--once', '--mode', 'quick', '--state', state, ...flags]);
+  }
+
+  describe('the App', () => {
+    test.each(['Queued', 'Parked', 'Killed in a model call', 'Curated but not posted'])(
+      'finishes the review that was left: %s',
+      async (title) => {
+        const pull = pullTitled(title);
+        expect(pull.reviews).toHaveLength(1);
+        expect(pull.comments).toMatchObject([{ path: offByOne.path, body: expect.stringContaining(offByOne.title) }]);
+        expect(pull.checks).toMatchObject([{ status: 'completed' }]);
+        expect(await runsOf(pull)).toMatchObject([{ status: 'complete', publication: 'posted' }]);
+      },
+    );
+
+    test('posts an answer that was already paid for', () => {
+      const [, ...replies] = pullTitled('Answered but not posted').discussion.conversation;
+      expect(replies).toMatchObject([{ body: expect.stringContaining('It adds up the prices.') }]);
+    });
+
+    test('does nothing twice when finished jobs are delivered again', async () => {
+      const { pulls, issues } = repositories['acme/shop'];
+      const posts = () => [
+        ...pulls.map((pull) => [pull.reviews.length, pull.discussion.conversation.length]),
+        ...issues.map(({ conversation }) => conversation.length),
+      ];
+      const before = posts();
+      await send(recording.lines('messages.jsonl').filter(({ body }) => JSON.parse(body).kind !== 'rerun'));
+      expect([posts(), stack.bedrock.calls.length]).toEqual([before, 0]);
+    });
+
+    test('repeats no finding after a push, and marks a fixed one', async () => {
+      const pull = pullTitled('In mid-life');
+      await expectNoRepeatAndOneFixed(pull, deliver);
+      const [{ id: runId }] = await runsOf(pull);
+      expect((await curator.call(getRun, { params: { runId } })).run.status).toBe('complete');
+    });
+
+    test('posts a held review as a curator decides', async () => {
+      const pull = pullTitled('Held');
+      const params = { runId: (await runsOf(pull))[0].id };
+      const { findings } = await curator.call(getCuration, { params });
+      const decisions = findings.map(({ id, path }) => ({
+        findingId: id,
+        choice: path === division.path ? 'accept' : 'reject',
+      }));
+      await curator.call(postCuration, { params, body: { decisions } });
+      await stack.settle();
+
+      expect([findings.length, pull.reviews.length, stack.bedrock.calls.length]).toEqual([2, 1, 0]);
+      expect(pull.comments).toMatchObject([{ body: expect.stringContaining(division.title) }]);
+    });
+
+    test('leaves a paused pull request alone', async () => {
+      await deliver(pullTitled('Paused').push(refund));
+      expect(stack.bedrock.calls).toHaveLength(0);
+    });
+
+    test('searches the index, and updates it on a push', async () => {
+      const shop = repositories['acme/shop'];
+      const found = async (q: string) =>
+        (await curator.call(searchRepository, { query: { repository: shop.fullName, q } })).results[0]?.path;
+      expect(await found('amountDue')).toBe('src/checkout.js');
+      await deliver(shop.push(refund));
+      expect([await found('amountDue'), await found('refundOrder')]).toEqual(['src/checkout.js', 'src/refund.js']);
+    });
+
+    test('shows earlier sweeps', async () => {
+      const { sweeps } = await curator.call(listSweeps);
+      expect(sweeps).toMatchObject([{ status: 'stopped' }, { status: 'succeeded' }]);
+      const { variants } = await curator.call(getSweepReport, { params: { sweepId: sweeps[1].id } });
+      expect(variants.map(({ recall }) => recall.value)).toContain(1);
+    });
+
+    test("does each of the sweeper's duties", async () => {
+      const outcome = await stack.schedule.fire();
+      expect(outcome).toMatchObject({ kind: 'returned' });
+      expect(Object.entries(outcome.value).filter(([, { failed }]) => failed !== 0)).toEqual([]);
+    });
+
+    // Last, because the curator's sign-in does not outlast the day.
+    test("counts earlier spend against a repository's cap that day, and a pull request's on the next", async () => {
+      const old = pullTitled('Over its cap', 'acme/costly');
+      const fresh = old.repository.openPull({ files: filesWith(offByOne) });
+      await deliver(fresh.opened);
+      await stack.skipAhead(86_400);
+      await deliver(old.push(refund));
+
+      expect(stack.bedrock.calls).toHaveLength(0);
+      expect(fresh.checks.at(-1).output.summary).toContain('10 for this repository');
+      expect(old.checks.at(-1).output.summary).toContain('10 for this pull request');
+    });
+  });
+
+  describe('the command', () => {
+    test('review --post repeats no finding after a push, and marks a fixed one', async () => {
+      await expectNoRepeatAndOneFixed(pullTitled('In mid-life', 'acme/posted'), async () => {
+        expect(await assay(['review', 'acme/posted#1', '--mode', 'quick', '--post'])).toMatchObject({ code: 0 });
+      });
+    });
+
+    test('watch repeats no finding after a push, and marks a fixed one', async () => {
+      await expectNoRepeatAndOneFixed(pullTitled('In mid-life', 'acme/watched'), async () => {
+        expect(await watch('acme/watched', '--post')).toMatchObject({ code: 0 });
+      });
+    });
+
+    test("watch leaves a reviewed head alone, and counts earlier spend against a pull request's cap", async () => {
+      // Nothing of this review was posted, so only the state knows of it.
+      expect(await watch('acme/printed')).toEqual({ code: 0, stdout: '', stderr: '' });
+      pullTitled('In mid-life', 'acme/printed').push(refund);
+      expect((await watch('acme/printed')).stdout).toMatch(/\$10\s+for\s+this\s+pull\s+request/);
+      expect(stack.bedrock.calls).toHaveLength(0);
+    });
+
+    test('index parses only what has changed, and search finds the old and the new', async () => {
+      const checkout = new GitRepository({ ...startingFiles, ...refund });
+      onTestFinished(() => checkout.remove());
+      const name = createHash('sha256').update(checkout.directory).digest('hex').slice(0, 32);
+      mkdirSync(join(home, 'indexes'));
+      writeFileSync(join(home, 'indexes', `${name}.json.gz`), recording.bytes('local-index.json.gz'));
+
+      const json = async (...args) =>
+        JSON.parse((await assay([...args, '--format', 'json'], checkout.directory)).stdout);
+      expect(await json('index')).toMatchObject({ rebuilt: false, parsed: 1, files: 3 });
+      const { results } = await json('search', 'amountDue', 'refundOrder');
+      expect(results.map(({ path }) => path).sort()).toEqual(['src/checkout.js', 'src/refund.js']);
+    });
+
+    test('eval judge and eval compare open a sweep, and pay for no grade again', async () => {
+      cpSync(join(recording.folder, 'sweep'), join(home, 'sweep'), { recursive: true });
+      const figuresOf = ({ variants }) =>
+        variants.map(({ name, overall }) => [name, overall.precision, overall.recall]);
+      const before = recording.json('sweep/report.json');
+
+      const judged = await assay(['eval', 'judge', 'sweep', '--format', 'json']);
+      expect([judged.code, stack.bedrock.calls.length]).toEqual([0, 0]);
+      expect(figuresOf(JSON.parse(judged.stdout))).toEqual(figuresOf(before));
+
+      const sides = before.variants.filter(({ name }) => name !== 'rules').map(({ name }) => `sweep:${name}`);
+      const compared = await assay(['eval', 'compare', ...sides, '--fail-on-regression']);
+      expect(compared).toMatchObject({ code: 0, stdout: expect.stringContaining('F1') });
+    });
+
+    test('eval run --remote knows which sweep on the stack a folder belongs to', async () => {
+      mkdirSync(join(home, 'remote'));
+      writeFileSync(join(home, 'remote', 'remote.json'), recording.text('remote.json'));
+      const { stderr } = await assay(['eval', 'run', '--provider', 'rules', '--remote', '--out', 'remote']);
+      expect(stderr).toContain(`sweep ${recording.json('remote.json').sweep} on the stack`);
+    });
+  });
+});

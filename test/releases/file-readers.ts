@@ -1,0 +1,168 @@
+import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { dirname, join } from 'node:path';
+import { SecretsManagerClient } from '@aws-sdk/client-secrets-manager';
+import { loadCases } from '../../eval/case/load-cases.ts';
+import { EvalBucket } from '../../eval/remote/eval-bucket.ts';
+import { readReportView } from '../../eval/remote/report-view.ts';
+import { readOrder } from '../../eval/remote/sweep-order.ts';
+import { readCaseSet } from '../../eval/remote/uploads/case-set.ts';
+import { openCode } from '../../eval/remote/uploads/packed-code.ts';
+import { LocalBudget } from '../../eval/sweep/budget.ts';
+import { readResult } from '../../eval/sweep/cell-result.ts';
+import { folderStore } from '../../eval/sweep/folder-store.ts';
+import { readGrade } from '../../eval/sweep/grade-cell.ts';
+import { cellAt, cellCount, readCase, readPlan } from '../../eval/sweep/plan.ts';
+import { readStored, type SweepStore } from '../../eval/sweep/store.ts';
+import { listenOnLoopback } from '../../infra/local/loopback.ts';
+import { traceSchema } from '../../lib/domain/review-event.ts';
+import { WatchState } from '../../lib/jobs/watch/watch-state.ts';
+import { checkpointSchema } from '../../lib/model/wrappers/checkpoint.ts';
+import { IndexCache } from '../../lib/repo/index/index-cache.ts';
+import { AppCredentialStore } from '../../lib/store/app-credentials.ts';
+import { createStore, type StoreOptions } from '../../lib/store/store.ts';
+import { fakePemLines } from '../support/fake-credentials.ts';
+import type { Recording } from './recording.ts';
+
+export interface FileReader {
+  /** Matches the path within the recording. */
+  path: RegExp;
+  /** Gives what today's code makes of the file, in the file's own shape. */
+  read(stored, ...pathParts: string[]): Promise<unknown>;
+}
+
+/** The reader for each kind of object in the bucket, and of file on a user's machine. */
+export function fileReaders(
+  recording: Recording,
+  open: () => StoreOptions,
+  scratch: string,
+): Record<string, FileReader> {
+  const documents = () => createStore(open()).documents;
+  const evalBucket = () => new EvalBucket(open().s3, open().bucket);
+
+  function ofRun(folder: string, rest: RegExp, read): FileReader {
+    return {
+      path: new RegExp(`^bucket/${folder}/(\\d+)/(\\d+)/([^/]+)${rest.source}$`),
+      read: (_, repositoryId, pull, id, part) =>
+        read({ repositoryId: Number(repositoryId), pull: Number(pull), id }, part),
+    };
+  }
+
+  /** A sweep has the same files in a folder as in the bucket. */
+  function ofSweep(rest: RegExp, read: (store: SweepStore, part: string, stored) => Promise<unknown>): FileReader {
+    return {
+      path: new RegExp(`^(?:sweep|bucket/eval/sweeps/(\\w+))/${rest.source}$`),
+      read: (stored, id, part) =>
+        read(id ? evalBucket().sweep(id) : folderStore(join(recording.folder, 'sweep')), part, stored),
+    };
+  }
+
+  return {
+    review: ofRun('reviews', /\.json/, (run) => documents().getReview(run)),
+    'held review': ofRun('reviews', /\/held\.json/, (run) => documents().getHeld(run)),
+    curation: ofRun('reviews', /\/decisions-(\w+)\.json/, (run, digest) => documents().getCuration(run, digest)),
+    trace: ofRun('traces', /\/(\d+)\.json/, (run, attempt) => documents().getTrace(run, Number(attempt))),
+    // Asked for by its own name, since a whole trace would be given in its place.
+    'live trace': ofRun('traces', /\/(\d+\.live)\.json/, (run, name) => documents().getTrace(run, name)),
+    checkpoint: ofRun('checkpoints', /\/([^/]+)\.json/, (run, call) => documents().getCheckpoint(run, call)),
+    index: {
+      path: /^bucket\/indexes\/(\d+)\/index\.json\.gz$/,
+      read: (_, id) => createStore(open()).indexes.get(Number(id)),
+    },
+
+    'uploaded cases': { path: /^bucket\/eval\/cases\/(\w+)\.json$/, read: (_, id) => readCaseSet(evalBucket(), id) },
+    'uploaded code': {
+      path: /^bucket\/eval\/(code\/\w+\.json)$/,
+      async read(stored, key) {
+        const { change, trusted, snapshot } = await openCode(evalBucket(), key);
+        await snapshot?.close();
+        const texts = await Promise.all(stored.trusted.map(async ([path]) => [path, await trusted.read(path)]));
+        return { change, trusted: texts, snapshot: snapshot && stored.snapshot };
+      },
+    },
+    'uploaded tree': {
+      path: /^bucket\/eval\/(code\/\w+\.tar\.gz)$/,
+      async read(_, key) {
+        const isOwner = (path) => path.endsWith('.json') && recording.json(`bucket/eval/code/${path}`).snapshot === key;
+        const { snapshot } = await openCode(evalBucket(), `code/${recording.paths('bucket/eval/code').find(isOwner)}`);
+        const files = {};
+        for await (const { path, text } of snapshot.scan()) files[`tree/${path}`] = text;
+        await snapshot.close();
+        return files;
+      },
+    },
+    "sweep's order": { path: /^bucket\/eval\/orders\/(\w+)\.json$/, read: (_, id) => readOrder(evalBucket(), id) },
+    "sweep's view": {
+      path: /^bucket\/eval\/views\/(\w+)\.json$/,
+      read: async (_, id) => ({ view: await readReportView(evalBucket(), id) }),
+    },
+    "sweep's checkpoint": {
+      path: /^bucket\/eval\/(checkpoints\/.+)$/,
+      read: (_, key) => readStored(evalBucket(), key, checkpointSchema),
+    },
+
+    "sweep's plan": ofSweep(/plan\.json/, readPlan),
+    "sweep's case": ofSweep(/cases\/(.+)\.json/, (store, id) => readCase(store, { id })),
+    "sweep's review": ofSweep(/reviews\/(.+)\.json/, async (store, key) => readResult(store, await cellOf(store, key))),
+    "sweep's trace": ofSweep(/(traces\/.+)/, (store, key) => readStored(store, key, traceSchema)),
+    "sweep's grade": ofSweep(/grades\/(.+)\.\w+\.json/, async (store, key) => {
+      const [{ judge }, cell] = await Promise.all([readPlan(store), cellOf(store, key)]);
+      const [evalCase, result] = await Promise.all([readCase(store, cell.case), readResult(store, cell)]);
+      return readGrade(store, { cell, evalCase, result, judge });
+    }),
+    "sweep's spend": ofSweep(/spend\.json/, async (store) => ({
+      spentUsd: (await LocalBudget.open(store, 0)).spentUsd,
+    })),
+    // Reports are for people. They are copied, but only ever built anew from the rest.
+    "sweep's report": ofSweep(/(report\.\w+)/, async (store, key) => {
+      const text = await store.read(key);
+      return key.endsWith('.json') ? JSON.parse(text) : text;
+    }),
+    'case file': {
+      path: /^(cases\/.+\/case\.yaml)$/,
+      read: async (_, path) => (await loadCases(join(recording.folder, path)))[0].case,
+    },
+
+    "App's secret": {
+      path: /^secret\.json$/,
+      async read(stored) {
+        const privateKey = `${fakePemLines('PRIVATE KEY').join('\n')}\n`;
+        const read = await readSecret({ ...stored, privateKey });
+        return { ...read, privateKey: read.privateKey === privateKey && stored.privateKey };
+      },
+    },
+    'local index': {
+      path: /^(local-index\.json\.gz)$/,
+      read(_, path) {
+        const cache = new IndexCache(scratch, 'checkout');
+        mkdirSync(dirname(cache.file), { recursive: true });
+        copyFileSync(join(recording.folder, path), cache.file);
+        return cache.load();
+      },
+    },
+    "watch's state": {
+      path: /^(watch\.json)$/,
+      async read(_, path) {
+        const file = join(scratch, path);
+        writeFileSync(file, recording.text(path));
+        const state = new WatchState(file);
+        state.save();
+        state.close();
+        return JSON.parse(readFileSync(file, 'utf8'));
+      },
+    },
+  };
+}
+
+async function cellOf(store: SweepStore, key: string) {
+  const plan = await readPlan(store);
+  return Array.from({ length: cellCount(plan) }, (_, number) => cellAt(plan, number)).find((cell) => cell.key === key);
+}
+
+async function readSecret(value: object) {
+  const server = createServer((_request, response) =>
+    response.end(JSON.stringify({ SecretString: JSON.stringify(value) })),
+  );
+  const { url, close } = await listenOnLoopback(server);
+  return new AppCredentialStore(new SecretsManagerClient({ endpoint: url }), 'secret').get().finally(close);
+}

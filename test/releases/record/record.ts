@@ -1,0 +1,41 @@
+// Records the release that is built in this checkout. docs/storage.md says how to run it.
+import { mkdtempSync, readdirSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { startLocalStack } from '../../../infra/local/local-stack.ts';
+import { stackContext, statefulResources } from '../recording-format.ts';
+import { costlyCaps, costlyCatalogue } from './costly-model.ts';
+import { RecordingWriter } from './recording-writer.ts';
+import { saveGitHub } from './save-github.ts';
+import { saveBucket, saveMessages, saveTable } from './save-stack.ts';
+import { interruptApp, useApp } from './use-app.ts';
+import { rotateSecret, useCommand, useSweeps } from './use-command.ts';
+
+if (!process.argv[2]) throw new Error('Name the folder to record into.');
+const out = new RecordingWriter(resolve(process.argv[2]));
+if (readdirSync(out.folder).length > 0) throw new Error(`${out.folder} is not empty.`);
+
+const scratch = mkdtempSync(join(tmpdir(), 'assay-record-'));
+const stack = await startLocalStack({
+  context: { ...stackContext, ...costlyCaps, modelCatalogue: costlyCatalogue },
+  editTemplate: (template) => out.json('resources.json', statefulResources(template)),
+});
+try {
+  await rotateSecret(stack, scratch, out);
+  // To noon tomorrow, so that the recording and the tests that carry on from it stay within one UTC day.
+  await stack.skipAhead((new Date().setUTCHours(36, 0, 0, 0) - Date.now()) / 1000);
+  const app = await useApp(stack, scratch);
+  const commandRepositories = await useCommand(stack, scratch, out);
+  await useSweeps(stack, scratch, out);
+  const queued = await interruptApp(stack, scratch, app);
+
+  if (stack.aws.denials.length > 0) throw new Error(`Calls were denied: ${JSON.stringify(stack.aws.denials)}`);
+  await saveTable(stack, out);
+  await saveBucket(stack, out);
+  saveMessages(stack, queued, out);
+  saveGitHub([app.shop, app.costly, ...commandRepositories], out);
+  out.json('recording.json', { endedAt: new Date().toISOString() });
+} finally {
+  await stack.close();
+  rmSync(scratch, { recursive: true });
+}

@@ -1,0 +1,44 @@
+import type { Template } from '../../infra/local/template/resolve-template.ts';
+
+/** Takes the place of each loopback address in a recording. Nothing listens there. */
+export const recordedUrl = 'http://127.0.0.1:9';
+
+/** The stack's options that decide which resources it has and which models it may call. */
+export const stackContext = { accessRequests: true, allowedModels: ['haiku', 'opus'] };
+
+/** JSON has no sets, and the table does. */
+export function setsAsJson(_key: string, value: unknown): unknown {
+  return value instanceof Set ? { $set: [...value] } : value;
+}
+
+export function setsFromJson(_key: string, value): unknown {
+  return value?.$set ? new Set(value.$set) : value;
+}
+
+/** Resources that hold data, or an address that others know, with the properties whose change replaces them. */
+const replacedBy = {
+  'AWS::DynamoDB::Table': ['TableName', 'KeySchema'],
+  'AWS::DynamoDB::GlobalTable': ['TableName', 'KeySchema'],
+  'AWS::S3::Bucket': ['BucketName'],
+  'AWS::SQS::Queue': ['QueueName', 'FifoQueue'],
+  'AWS::SecretsManager::Secret': ['Name'],
+  'AWS::Cognito::UserPool': ['UsernameAttributes', 'AliasAttributes', 'UsernameConfiguration'],
+  'AWS::Cognito::UserPoolClient': ['UserPoolId', 'GenerateSecret'],
+  'AWS::Cognito::UserPoolDomain': ['UserPoolId', 'Domain'],
+  'AWS::Cognito::UserPoolGroup': ['UserPoolId', 'GroupName'],
+  'AWS::ApiGatewayV2::Api': ['ProtocolType'],
+  'AWS::StepFunctions::StateMachine': ['StateMachineName', 'StateMachineType'],
+  'AWS::SNS::Topic': ['TopicName'],
+  'AWS::Logs::LogGroup': ['LogGroupName'],
+};
+
+/** By logical id. A property that is not set is null, since setting it would replace the resource too. */
+export function statefulResources({ Resources }: Template) {
+  const stateful = Object.entries(Resources).filter(([, { Type }]) => Type in replacedBy);
+  return Object.fromEntries(
+    stateful.map(([logicalId, { Type, Properties = {} }]) => [
+      logicalId,
+      { Type, ...Object.fromEntries(replacedBy[Type].map((name) => [name, Properties[name] ?? null])) },
+    ]),
+  );
+}
