@@ -11,7 +11,7 @@ import { GitRepository } from '../support/git-repository.ts';
 import { converse, messages } from '../support/model-protocols.ts';
 import { startModelServer } from '../support/model-server.ts';
 import { startOidcServer } from '../support/oidc-server.ts';
-import { reports, scriptedModel } from '../support/scripted-model.ts';
+import { failures, reports, scriptedModel } from '../support/scripted-model.ts';
 
 const role = 'arn:aws:iam::111122223333:role/assay';
 const awsKeys = { AWS_ACCESS_KEY_ID: 'test', AWS_SECRET_ACCESS_KEY: 'test', AWS_REGION: 'us-east-1' };
@@ -125,6 +125,16 @@ describe('a pull request', () => {
     expect({ code, status: outputs.status }).toEqual({ code: 3, status: 'failed' });
     expect(commands).toMatchObject([{ name: 'error', message: expect.stringMatching(message) }]);
   });
+});
+
+it('turns to the fallback model, and names it in the summary', async () => {
+  const answer = (request, modelId) => (modelId.includes('haiku') ? findsTheBug(request, modelId) : failures.retired);
+  const { run } = await open({ answer });
+
+  const { code, log, summary } = await run({ 'fallback-model': 'haiku', mode: 'quick' });
+
+  expect(code, log).toBe(0);
+  expect(summary).toMatch(/fell back to \S*haiku/);
 });
 
 describe('credentials', () => {

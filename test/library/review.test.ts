@@ -5,6 +5,7 @@ import { startGitHubStandIn } from '../../infra/local/github/stand-in.ts';
 import { InputError, reviewDiff, reviewGitRange, reviewMarkdown, reviewPullRequest } from '../../library/index.ts';
 import { cartChange, cartFinding, findsTheBug } from '../support/cart-change.ts';
 import { GitRepository } from '../support/git-repository.ts';
+import { failures } from '../support/scripted-model.ts';
 
 const unsafeAgent = { 'agent.js': 'const agent = new https.Agent({ rejectUnauthorized: false });\n' };
 const repository = new GitRepository(cartChange.before);
@@ -29,6 +30,18 @@ it('reviews a diff with the model, mode, passes and settings that it is given', 
     reason: expect.stringContaining('Raise it with maxCostUsd'),
   });
   expect(bedrock.calls).toHaveLength(2);
+});
+
+it('turns to the fallback model that it is given, before that of the settings', async () => {
+  const bedrock = await startBedrockStandIn((request, modelId) =>
+    modelId.includes('haiku') ? findsTheBug(request, modelId) : failures.retired,
+  );
+  onTestFinished(() => bedrock.close());
+  const env = { AWS_REGION: 'us-east-1', AWS_ENDPOINT_URL: bedrock.url, ASSAY_FALLBACK_MODEL: 'opus' };
+
+  const review = await reviewDiff({ diff, directory, env, mode: 'quick', fallbackModel: 'haiku' });
+
+  expect(review).toMatchObject({ status: 'complete', receipt: { fallbackModel: expect.stringContaining('haiku') } });
 });
 
 it('reviews up to the working tree, or up to a commit', async () => {

@@ -28,22 +28,27 @@ export interface Checkpoints {
 
 /** Answers from an earlier attempt where it made the same call. Put it outside the meter: such an answer is free. */
 export function checkpointed(model: Model, checkpoints: Checkpoints): Model {
-  const timesSent = new Map<string, number>();
+  const taken = new Set<string>();
   return withComplete(model, async (request) => {
     // `maxTokens` is left out, as it shrinks with the budget.
     const question = JSON.stringify([model.id, request.tools, request.system, request.messages]);
     const digest = createHash('sha256').update(question).digest('hex');
     // A request that is sent again on purpose, as by a second pass, wants an answer of its own.
-    const times = (timesSent.get(digest) ?? 0) + 1;
-    timesSent.set(digest, times);
-
+    let times = 1;
+    while (taken.has(`${digest}-${times}`)) times++;
     const call = `${digest}-${times}`;
+    taken.add(call);
+
     const earlier = await checkpoints.get(call);
     if (earlier) {
       request.onStart?.();
       return earlier.reply;
     }
-    const reply = await model.complete(request);
+    const reply = await model.complete(request).catch((error: unknown) => {
+      // The next try takes this place, where a later attempt will look first.
+      taken.delete(call);
+      throw error;
+    });
     await checkpoints.put(call, { version: 1, reply });
     return reply;
   });

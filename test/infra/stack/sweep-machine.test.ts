@@ -59,7 +59,7 @@ describe('the sweep machine', () => {
 
   it("gives its function the worker's models, and only a sweep's items of the table", () => {
     const models = (name) => statementsOf(name).filter(({ Action }) => Action[0].startsWith('bedrock:'));
-    expect(models('Eval')).toHaveLength(4);
+    expect(models('Eval')).toHaveLength(5);
     expect(models('Eval')).toEqual(models('Worker'));
 
     const [table] = statementsOf('Eval').find(({ Action }) => Action.includes('dynamodb:GetItem')).Resource;
