@@ -138,7 +138,7 @@ describe('commands', () => {
     const nit = { ...offByOne, severity: 'low', suggestion: undefined };
     const naming = { ...nit, title: 'Vague counter name', body: 'Call it position.' };
     modelSays(reporting(nit, naming));
-    const pull = pipeline.brokenPull({ '.assay.yaml': 'review:\n  mode: quick\n  fail_on: low\n' });
+    const pull = pipeline.brokenPull({ '.assay.yaml': 'review:\n  mode: quick\n  fail_on: low\n  max_comments: 0\n' });
     await pipeline.deliver(pull.opened);
     await pipeline.deliver(
       say(pull, '/assay dismiss src/cart.js:3'),

@@ -36,7 +36,7 @@ export function renderReviewPost(toPost: ReviewToPost, pull: LinkBase & { baseRe
   const inline: Finding[] = [];
   const comments: InlineComment[] = [];
   for (const finding of worstFirst(review.findings)) {
-    if (finding.severity === 'low' || comments.length >= maxComments) break;
+    if (comments.length >= maxComments) break;
     const file = fileByPath.get(finding.path);
     const place = file && placeInDiff(file, finding);
     if (!place) continue;

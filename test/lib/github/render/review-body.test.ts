@@ -17,11 +17,14 @@ const postOf = (fields, maxComments = 10) =>
 const many = (length, make) => Array.from({ length }, (_, index) => make(index));
 
 it('reads as a headline, a summary, the findings, what was left out and a receipt', () => {
-  const { body } = postOf({
-    score: 7.5,
-    findings: [findingWith(), findingWith({ line: 3, severity: 'low', title: 'Unused name', body: 'Remove it.' })],
-    files: [fileWith('src/cart.js', 'reviewed'), fileWith('yarn.lock', 'excluded', 'lock file')],
-  });
+  const { body } = postOf(
+    {
+      score: 7.5,
+      findings: [findingWith(), findingWith({ line: 3, severity: 'low', title: 'Unused name', body: 'Remove it.' })],
+      files: [fileWith('src/cart.js', 'reviewed'), fileWith('yarn.lock', 'excluded', 'lock file')],
+    },
+    1,
+  );
 
   expect(body.slice(0, body.lastIndexOf('\n\n')).split('\n\n')).toEqual([
     '### Assay: 2 findings (1 high, 1 low) · Score 7.5/10',
@@ -45,6 +48,10 @@ it('gives the inline places to the worst findings, and shows a serious overflow 
 
   expect(comments.map(({ line }) => line)).toEqual([2]);
   expect(body).toContain('<details open>\n<summary>2 more findings</summary>');
+});
+
+it('puts a finding of any severity on its line while there is room', () => {
+  expect(postOf({ findings: [findingWith({ severity: 'low' })] }).comments).toMatchObject([{ line: 2 }]);
 });
 
 it('links odd paths, rendered files and deleted lines to the right place', () => {
