@@ -3,7 +3,7 @@ import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, describe, expect, it, onTestFinished } from 'vitest';
 import { projectRoot } from '../../infra/bundle-location.ts';
-import { cleanReview } from '../../infra/local/bedrock/answers.ts';
+import { cleanReview, findingsReport } from '../../infra/local/bedrock/answers.ts';
 import { startBedrockStandIn } from '../../infra/local/bedrock/stand-in.ts';
 import { GitRepository } from '../support/git-repository.ts';
 
@@ -86,6 +86,17 @@ describe('the demo', () => {
     expect(calls).toHaveLength(2);
     expect(JSON.stringify(calls)).toContain('debugger');
     expect(JSON.stringify(calls)).not.toContain('hiddenPlan');
+  });
+
+  it('prints a note folded in the check, and no comment for it', async () => {
+    const claim = { path: 'src/total.js', line: 2, quote: 'debugger;', severity: 'low', category: 'maintainability' };
+    const answer = () =>
+      findingsReport('Adds a stop.', [{ ...claim, title: 'A stop', body: 'Left.', confidence: 0.3 }]);
+    const { code, stdout, stderr } = await demoWithBedrock(answer, ['--base', 'main', '--mode', 'quick']);
+
+    expect(code, stderr).toBe(0);
+    expect(stdout).toMatch(/=== Check run ".+": success ===.*<summary>1 note<.*· A stop ·/s);
+    expect(stdout).not.toContain('=== Comment');
   });
 
   it('exits 2 with the cause when the review fails', async () => {

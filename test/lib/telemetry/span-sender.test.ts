@@ -59,6 +59,15 @@ test('a call goes under its stage, or under the review when two batches could ha
   expect(spans.at(-1)).toMatchObject({ 'assay.review.cost_usd': 0.75, 'assay.review.output_tokens': 10 });
 });
 
+test('the review names a fallback model and a shallower investigation', async () => {
+  const { receiver, send } = await collector();
+  await send({ ...reviewOf(), receipt: { fallbackModel: 'spare', reducedDepth: { batches: 2, cause: 'deadline' } } });
+
+  const [span] = spansIn(receiver.requests[0]);
+  expect(span).toMatchObject({ 'assay.fallback_model': 'spare', 'assay.reduced_depth.cause': 'deadline' });
+  expect(Number(span['assay.reduced_depth.batches'])).toBe(2);
+});
+
 test('failures are marked, and the text of events stays out', async () => {
   const { receiver, send } = await collector();
   const text = 'Private text';

@@ -16,8 +16,8 @@ interface NotesProps {
 export function Notes({ notes, controls }: NotesProps): VNode | null {
   if (notes.length === 0) return null;
   const summary = (
-    <span>
-      {counted(notes.length, 'note')}{' '}
+    <span class="row tight">
+      <span>{counted(notes.length, 'note')}</span>
       <span class="muted small">Less likely to need a change. Notes do not count for the score or the check.</span>
     </span>
   );

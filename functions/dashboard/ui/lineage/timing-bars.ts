@@ -1,4 +1,4 @@
-import type { TimedEvent } from '../progress/progress.ts';
+import { roleOf, type TimedEvent } from '../progress/progress.ts';
 import { worded } from '../text/format.ts';
 
 export interface TimingBar {
@@ -33,7 +33,7 @@ export function barsOf(events: TimedEvent[]): TimingBar[] {
       const startMs = Math.max(atMs - durationMs, stageStartNear(bars, atMs - durationMs));
       bars.push(
         event.type === 'model_call'
-          ? { kind: 'model', name: event.purpose, startMs, durationMs, hasFailed: event.error !== undefined }
+          ? { kind: 'model', name: roleOf(event.purpose), startMs, durationMs, hasFailed: event.error !== undefined }
           : { kind: 'tool', name: event.tool, startMs, durationMs, hasFailed: event.isError },
       );
     }

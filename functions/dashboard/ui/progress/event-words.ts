@@ -2,6 +2,7 @@ import type { ReviewEvent } from '../../../../lib/domain/review-event.ts';
 import { allInputTokens } from '../../../../lib/domain/usage.ts';
 import type { Tone } from '../parts/badge.tsx';
 import { compact, counted, dollars, duration, worded } from '../text/format.ts';
+import { roleOf } from './progress.ts';
 
 export interface EventWords {
   kind: string;
@@ -33,7 +34,7 @@ export function wordsOf(event: ReviewEvent): EventWords | undefined {
         dollars(usage.costUsd),
       ];
       const detail = [duration(durationMs), ...(bill ?? []), ...(error ? [error] : [])].join(' · ');
-      return { kind: 'Model', text: purpose, detail, tone: error ? 'bad' : 'accent' };
+      return { kind: 'Model', text: roleOf(purpose), detail, tone: error ? 'bad' : 'accent' };
     }
     case 'tool_use':
       return event.isError

@@ -12,6 +12,11 @@ export function eventsOf<Type extends ReviewEvent['type']>(events: TimedEvent[],
   return events.map(({ event }) => event).filter((event): event is EventOf<Type> => event.type === type);
 }
 
+/** Who made a call. The editor's purpose is stored as `verify`, and a finder's as `find:ROLE`. */
+export function roleOf(purpose: string): string {
+  return purpose === 'verify' ? 'editor' : purpose.replace(/^find:/, '');
+}
+
 export interface StageProgress {
   stage: Stage;
   state: 'ahead' | 'active' | 'done' | 'skipped' | 'broken off';
@@ -21,7 +26,10 @@ export interface StageProgress {
 
 /** For the events of one attempt. */
 export function stagesOf(events: TimedEvent[], isOver: boolean): StageProgress[] {
-  return stageSchema.options.map((stage) => {
+  // Where an editor groups the claims nothing else does, and that is no step missed.
+  const isMerged = eventsOf(events, 'stage_started').some(({ stage }) => stage === 'merge');
+  const stages = stageSchema.options.filter((stage) => stage !== 'merge' || isMerged);
+  return stages.map((stage) => {
     const at = (type: 'stage_started' | 'stage_ended'): number[] =>
       events.filter(({ event }) => event.type === type && event.stage === stage).map(({ atMs }) => atMs);
     const [starts, ends] = [at('stage_started'), at('stage_ended')];

@@ -34,6 +34,12 @@ test('a stage is done only when all of its batches are', () => {
   });
 });
 
+test('merging is a step only where no editor did it', () => {
+  const names = (given) => stagesOf(given, true).map(({ stage }) => stage);
+  expect(names(events)).not.toContain('merge');
+  expect(names([...events, started(160, 'merge', 1)])).toContain('merge');
+});
+
 test('a bar starts when its work did, and a stage that never ended runs to the last event', () => {
   expect(
     barsOf(events).map(({ name, startMs, durationMs, hasFailed }) => [name, startMs, durationMs, hasFailed]),
