@@ -68,25 +68,26 @@ export function isRevert(message: string): boolean {
 /** The changes that a message blames, in its order. A number may turn out to be an issue's, and a hash a word. */
 export function culpritsNamedIn(message: string): Reference[] {
   const text = message.slice(0, maxReadLength);
-  const isAboutFix = isFix(text);
   const revertedPull = /^revert:? .*"[^"\n]*\(#(\d+)\)"/i.exec(titleOf(text))?.[1];
 
   const own = pullOf(text);
   const named = [...text.matchAll(referencePattern)].flatMap(({ 1: pull, 2: hash, index }): Reference[] => {
     if (Number(pull) === own) return [];
     const before = text.slice(Math.max(0, index - 160), index);
-    const link = linkAfter(before, hash !== undefined, isAboutFix);
+    const link = linkAfter(before, hash !== undefined, text);
     if (!link) return [];
     return [hash === undefined ? { link, pull: Number(pull) } : { link, hash: hash.toLowerCase() }];
   });
   return revertedPull ? [...named, { link: 'reverted', pull: Number(revertedPull) }] : named;
 }
 
-function linkAfter(before: string, isHash: boolean, isAboutFix: boolean): Reference['link'] | undefined {
+function linkAfter(before: string, isHash: boolean, message: string): Reference['link'] | undefined {
   const cue = withoutFiller(before);
   if (revertCue.test(cue)) return 'reverted';
+  // Unused code is introduced too, and later removed.
+  if (/\bintroduced$/i.test(cue) && (isHousekeeping(message) || !fixWord.test(message))) return 'mentioned';
   if (blameCue.test(cue) || (isHash && /\bfixes$/i.test(cue))) return 'named';
-  if (!isAboutFix) return undefined;
+  if (!isFix(message)) return undefined;
   // A fix names issues by number all the time, but seldom a commit that it has no quarrel with.
   const blames = isHash ? !asideCue.test(cue) : weakCue.test(cue) || /\b(?:from|since)\s+(?:PR\s*)?$/i.test(before);
   return blames ? 'mentioned' : undefined;
