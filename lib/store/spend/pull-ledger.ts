@@ -90,7 +90,9 @@ export class PullLedger implements Ledger {
       limitedBy: 'reviewUsd',
     };
     for (const { capName, cap, spent } of standings) {
-      if (cap - spent < offer.amount) offer = { amount: Math.max(0, cap - spent), limitedBy: capName };
+      // Of several caps that are used up, the first is named: a pull request's own does not end at midnight.
+      const left = Math.max(0, cap - spent);
+      if (left < offer.amount) offer = { amount: left, limitedBy: capName };
     }
     const isCrowded = standings.some(
       ({ cap, spent, held, grantIds }) => cap - spent - held < offer.amount || grantIds.length >= maxOpenGrants,

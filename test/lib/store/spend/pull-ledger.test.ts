@@ -69,6 +69,13 @@ it('returns what was not spent, and grants what is left down to nothing', async 
   expect(await ledger.openGrants()).toEqual([]);
 });
 
+it("names the pull request's cap when the day's is overspent too, since midnight will not help", async () => {
+  const ledger = newScene({ pullUsd: 1, dayUsd: 1 }).ledger();
+  await ledger.take('a', 1);
+  await ledger.settle('a', 1.2);
+  expect(await ledger.take('b', 1)).toEqual({ amountUsd: 0, limitedBy: 'pullUsd' });
+});
+
 it('changes nothing on a repeat, whether of a call or of a write whose answer was lost', async () => {
   const scene = newScene();
   const ledger = scene.ledger({ meddle: sendTwice });
