@@ -55,12 +55,15 @@ const skipSchema = z.object(
   notASection,
 );
 
+/** Chosen by the curve in eval/REPORT.md. */
+export const defaultMinConfidence = 0.65;
+
 const reviewSchema = z.object(
   {
     mode: oneOf(reviewModes).default('full'),
     passes: wholeNumber(1, maxPasses).default(1),
     severity_threshold: typedSeveritySchema.default('low'),
-    min_confidence: shareSchema.default(0.6),
+    min_confidence: shareSchema.default(defaultMinConfidence),
     max_comments: wholeNumber(0).default(10),
     max_changed_lines: wholeNumber(1).default(10_000),
     auto: oneOf(['every_push', 'first', 'command']).default('every_push'),

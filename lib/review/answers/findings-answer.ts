@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { defaultMinConfidence } from '../../config/repository/repository-config.ts';
 import { categoryNamed } from '../../domain/category.ts';
 import type { DroppedFinding } from '../../domain/finding.ts';
 import type { Candidate } from '../candidate.ts';
@@ -13,8 +14,6 @@ import {
 } from './drift.ts';
 
 const noList = 'it has no list of findings';
-/** At the default `min_confidence`, so that a model which leaves it out does not have all its findings folded away. */
-const unstatedConfidence = 0.6;
 /** Enough to place a finding, and it bounds the work of searching for the quote. */
 export const maxQuoteLength = 2000;
 const textSchema = z.string().trim().min(1);
@@ -112,7 +111,8 @@ function toCandidate(finding: z.infer<typeof reportedFindingSchema>, finder: Fin
     category: categoryNamed(finding.category ?? '') ?? finder.categories[0],
     title: finding.title,
     body: finding.body,
-    confidence: finding.confidence ?? unstatedConfidence,
+    // A model that leaves it out must not have all its findings folded away.
+    confidence: finding.confidence ?? defaultMinConfidence,
     suggestion: finding.suggestion?.trim() ? finding.suggestion : undefined,
     foundBy: finder.name,
   };

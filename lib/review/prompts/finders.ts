@@ -17,7 +17,8 @@ export const reader: Finder = {
   categories: ['correctness', 'security', 'performance', 'maintainability', 'testing', 'documentation'],
   task: `Task: read this change. Walk every hunk of every file, and report what can be seen on the page.
 First the defects: a wrong condition, bound, argument or name; a value that may be null or empty; a failure left unhandled; a leak or a race; unsafe input; behaviour that the deleted lines had and the new ones lost; a test that is broken or proves nothing.
-Then what a careful maintainer would remark on: needless work, duplicated logic, dead code, leftovers, unexplained constants, weak types, a name, comment or message that misleads. Claims of low confidence become folded notes that interrupt nobody, so give these too, each in one sentence.`,
+Then go over the hunks again for what a careful maintainer would remark on: input or a failure that is not guarded against, private data in logs, needless or repeated work, duplicated or tangled logic, dead code and leftovers, unexplained constants, weak types, a name, comment or message that misleads.
+Such remarks mostly belong at a confidence of 0.1 to 0.3, where they become folded notes that interrupt nobody. So do not hold them back: give the best, up to ten, each with a body of one sentence.`,
 };
 
 export const investigator: Finder = {

@@ -17,7 +17,7 @@ const lostMail = {
   body: 'Nobody awaits it.',
   line: 101,
   quote: 'send();',
-  confidence: 0.6,
+  confidence: 0.7,
 };
 
 function memory(fields = {}) {

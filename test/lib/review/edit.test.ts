@@ -84,7 +84,7 @@ describe('one root cause', () => {
 
 describe('the editor', () => {
   it.each([
-    ['reader', 0.8, 0.4, 'findings', 0.6],
+    ['reader', 0.8, 0.6, 'findings', 0.7],
     ['reader', 0.8, 0.2, 'notes', 0.5],
     ['reader', 0.4, 0.9, 'findings', 0.65],
     ['investigator', 0.4, 0.9, 'findings', 0.65],
