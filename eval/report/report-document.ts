@@ -53,11 +53,13 @@ function headline(report: Report): Section {
   const { cases, repeats, judge, minConfidence, labelledBy, variants } = report;
   const labels = sum(cases.map((row) => row.labels ?? 0));
   const quiet = cases.filter((row) => row.labels === 0).length;
+  const hasBare = variants.some((variant) => variant.kind === 'review' && variant.mode === 'bare');
+  const bare = hasBare ? ' All that the bare prompt reports are findings.' : '';
   const matcher = judge ? `by the judge ${judge.model ?? judge.provider}` : 'offline, by file, line and keywords';
   const labellers = labelledBy.length > 0 ? ` Labelled by: ${labelledBy.slice(0, 5).join('; ')}.` : '';
   const notes = [
     `Cases: ${cases.length}. Labels: ${labels}. Quiet changes: ${quiet}. Repeats: ${repeats}. Matched ${matcher}.${labellers}`,
-    `A bug is caught when a finding matches its label. Findings are those at min_confidence ${minConfidence}, without notes.`,
+    `A bug is caught when a finding matches its label. Findings are those at min_confidence ${minConfidence}, without notes.${bare}`,
   ];
   const incomplete = variants
     .filter(({ cells }) => cells.failed + cells.unjudged > 0)

@@ -90,7 +90,7 @@ test("the command's sweep is listed, with its cases and the figures of its own r
   const { variants, sections } = await curator.call(getSweepReport, { params: { sweepId } });
   const own = JSON.parse(readFileSync(join(cwd, 'first/report.json'), 'utf8')).variants[1];
   expect(variants[1]).toMatchObject({ name: own.name, recall: own.overall.recall });
-  expect(variants[1].meanCostUsd).toBeCloseTo(own.perReview.costUsd.mean, 6);
+  expect(Number(variants[1].meanCostUsd.toFixed(6))).toBe(own.perReview.costUsd.mean);
   expect(variants[1].curve).toHaveLength(own.curve.length);
   const headings = readFileSync(join(cwd, 'first/report.md'), 'utf8').match(/(?<=^## ).*/gm);
   expect(sections.map(({ heading }) => heading)).toEqual([undefined, ...headings]);
@@ -220,13 +220,13 @@ test('a stopped sweep and one with failed cells say so, and a resumed one keeps 
 
 test('its launcher stops a sweep, which then spends no more, until it is resumed', async () => {
   const { bedrock, evaluator, outputs } = pipeline.stack;
-  // Each lens wants a second turn, which the stop must deny it.
-  const primingAndLenses = 4;
+  // The investigator waits for the first answer to start, and then the stop must deny it and every second turn.
+  const callsBeforeStop = 1;
   const lookAround = { content: [toolUse('list_files', {})] };
   const release = holdModel(({ messages }) => (messages.length === 1 ? lookAround : reporting()));
   const { id } = await curator.call(startSweep, wish({ modes: ['full'] }));
   const params = { sweepId: id };
-  await vi.waitUntil(() => bedrock.calls.length === primingAndLenses, { timeout: 60_000 });
+  await vi.waitUntil(() => bedrock.calls.length === callsBeforeStop, { timeout: 60_000 });
   const other = await signIn(pipeline.stack, ['curator']);
   expect(await other.send(stopSweep, { params })).toMatchObject(refusal(403, 'not_your_sweep'));
 
@@ -242,7 +242,7 @@ test('its launcher stops a sweep, which then spends no more, until it is resumed
   await vi.waitUntil(() => evaluator.invocations.every(({ outcome }) => outcome), { timeout: 100_000 });
   const late = accountOf(id).budgetFor({ cell: 9, capUsd: 2, endsAt: Date.now() + 60_000 });
   await expect(late.take('late', 1)).rejects.toThrow('stopped');
-  expect([bedrock.calls.length, await accountOf(id).committedUsd()]).toEqual([primingAndLenses, spentUsd]);
+  expect([bedrock.calls.length, await accountOf(id).committedUsd()]).toEqual([callsBeforeStop, spentUsd]);
 
   const resumption = { stateMachineArn: outputs.SweepMachineArn, input: JSON.stringify({ sweep: id }) };
   await states(new StartExecutionCommand(resumption));

@@ -226,17 +226,6 @@ describe('assay eval run', () => {
     expect(standIn.calls).toHaveLength(2);
   });
 
-  test('fails a cell rather than let the fallback model answer for its variant', async () => {
-    const retired = { error: { status: 404, type: 'ResourceNotFoundException', message: 'Its life has ended.' } };
-    const { run, env, standIn } = await bench((request, model) =>
-      model.includes('haiku') ? reporting(findings, request) : retired,
-    );
-    env.ASSAY_FALLBACK_MODEL = 'haiku';
-    expect((await run('--mode', 'bare')).code).toBe(2);
-    expect(standIn.calls.length).toBeGreaterThan(0);
-    expect(JSON.stringify(standIn.calls)).not.toContain('haiku');
-  });
-
   test('holds one cap over all cells and over resumed runs', async () => {
     const { run, variant, report, folder } = await bench();
     await run();

@@ -21,7 +21,7 @@ const gitEnv = {
 export class GitRepository {
   readonly directory = realpathSync(mkdtempSync(join(tmpdir(), 'assay-test-repo-')));
   /** Of the commits from here on, merges included. Undefined for the present. */
-  private date: string | undefined;
+  #date: string | undefined;
 
   /** With files, it starts with one commit that holds them. */
   constructor(files?: FileEdits) {
@@ -35,7 +35,7 @@ export class GitRepository {
   }
 
   gitBytes(...args: string[]): Buffer {
-    const env = { ...gitEnv, GIT_AUTHOR_DATE: this.date, GIT_COMMITTER_DATE: this.date };
+    const env = { ...gitEnv, GIT_AUTHOR_DATE: this.#date, GIT_COMMITTER_DATE: this.#date };
     return execFileSync('git', args, { cwd: this.directory, env, stdio: 'pipe', maxBuffer: Infinity });
   }
 
@@ -61,7 +61,7 @@ export class GitRepository {
 
   /** The same, dated this many days ago. */
   commitDaysAgo(days: number, files: FileEdits, message: string): string {
-    this.date = new Date(Date.now() - days * 86_400_000).toISOString();
+    this.#date = new Date(Date.now() - days * 86_400_000).toISOString();
     return this.commit(files, message);
   }
 
