@@ -93,6 +93,52 @@ describe('a suggestion', () => {
     expect((await claim(written)).review.findings).toMatchObject([{ suggestionApplies: false }]);
   });
 
+  const tabs = 'func f() {\n\tlock()\n\tif ok {\n\t\trun(1)\n\t}\n\tunlock()\n}\n';
+  const spaces = tabs.replaceAll('\t', '    ');
+  const latin1 = (text: string) => Buffer.from(text, 'latin1');
+  const accents = latin1('a = "caf\xe9"\nb = run(1)\n');
+
+  it.each([
+    ['spaces in a file of tabs', tabs, 4, 4, '        run(2)', '\t\trun(2)'],
+    ['two spaces a level', tabs, 3, 5, '  if ok {\n    run(2)\n  }', '\tif ok {\n\t\trun(2)\n\t}'],
+    ['tabs in a file of spaces', spaces, 4, 4, '\t\trun(2)', '        run(2)'],
+    ['a block that lost its indent', tabs, 3, 5, 'if ok {\n    run(2)\n}', '\tif ok {\n\t\trun(2)\n\t}'],
+    [
+      'a new inner block',
+      spaces,
+      4,
+      4,
+      '        if b {\n            run(2)\n        }',
+      '        if b {\n            run(2)\n        }',
+    ],
+    ['ASCII beside a Latin-1 line', accents, 2, 2, 'b = run(2)', 'b = run(2)'],
+    ['spaces of no known depth', tabs, 4, 4, '     run(2)', undefined],
+    ['a block whose first line alone lost its indent', spaces, 3, 5, 'if ok {\n        run(2)\n    }', undefined],
+    ['the line above again', tabs, 4, 4, '\tif ok {\n\t\trun(2)', undefined],
+    ['two lines above again', tabs, 4, 4, '\tlock()\n\tif ok {\n\t\trun(2)', undefined],
+    ['the line below again', tabs, 4, 4, '\t\trun(2)\n\t}', undefined],
+    ['a Latin-1 line', accents, 1, 1, 'a = "caf\ufffd!"', undefined],
+    ['a Latin-1 line, respelt', accents, 1, 1, 'a = "cafe"', undefined],
+    [
+      'a Shift-JIS line',
+      Buffer.from([...latin1('a = "'), 0x93, 0xfa, 0x96, 0x7b, ...latin1('"\n')]),
+      1,
+      1,
+      'a = ""',
+      undefined,
+    ],
+    ['UTF-8 for a Latin-1 file', accents, 2, 2, 'b = run("é")', undefined],
+  ])('is fitted to the file, or else only shown: %s', async (_, content, line, endLine, suggestion, fitted) => {
+    // No parser knows this kind of file, so none can catch a bad fix.
+    const added = await openChange({ 'other.txt': '' }, { 'a.tmpl': content });
+    const quote = content.toString().split('\n')[line - 1];
+    const { review } = await claim({ path: 'a.tmpl', line, endLine, quote, suggestion }, added);
+
+    expect(review.findings).toMatchObject([
+      { suggestion: fitted ?? suggestion, suggestionApplies: fitted !== undefined },
+    ]);
+  });
+
   it('is only shown once the review has parsed its share of source', async () => {
     const json = (value: number) => `{\n"a": ${value},\n\n\n\n"b": "${'b '.repeat(225_000)}"}\n`;
     const large = await openChange({ 'a.json': json(1) }, { 'a.json': json(2) });
