@@ -32,6 +32,8 @@ export const findingSchema = z.object({
   suggestion: z.string().optional(),
   /** Whether the suggestion may be offered as a one-click fix, and not just shown. */
   suggestionApplies: z.boolean().optional(),
+  /** Addresses in `body` that a curator typed. Only these are posted as links. */
+  curatorUrls: z.array(z.string()).optional(),
   /** The finders that reported it, or `rules`. */
   foundBy: z.array(z.string()),
 });

@@ -62,7 +62,11 @@ function labelsOf(finding: Finding): string {
 
 function explanationOf(finding: Finding, isOneClick: boolean): string[] {
   const cut = finding.body.length > maxBodyLength ? "_The rest was cut to fit GitHub's size limit._" : '';
-  return [safeBlocks(clip(finding.body, maxBodyLength)), cut, suggestionOf(finding, isOneClick)].filter(Boolean);
+  return [
+    safeBlocks(clip(finding.body, maxBodyLength), finding.curatorUrls),
+    cut,
+    suggestionOf(finding, isOneClick),
+  ].filter(Boolean);
 }
 
 function suggestionOf({ suggestion, path }: Finding, isOneClick: boolean): string {

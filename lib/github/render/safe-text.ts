@@ -10,8 +10,11 @@ export function safeLine(text: string, maxLength: number): string {
   return withoutBlockSyntax(safeInline(line, /[\\<[\]|~&$_*`]/g));
 }
 
-/** Untrusted text as blocks of its own, to stand between blank lines. Code, emphasis and lists stay Markdown. */
-export function safeBlocks(text: string): string {
+/**
+ * Untrusted text as blocks of its own, to stand between blank lines. Code, emphasis and lists stay Markdown,
+ * and so do links to `trustedUrls`.
+ */
+export function safeBlocks(text: string, trustedUrls: readonly string[] = []): string {
   const blocks: string[] = [];
   let lines: string[] = [];
   let fence: Fence | undefined;
@@ -26,7 +29,7 @@ export function safeBlocks(text: string): string {
       endBlock();
       fence = fence ? undefined : found;
     } else {
-      lines.push(fence ? withoutIndent(line, fence.indent) : safeProseLine(line));
+      lines.push(fence ? withoutIndent(line, fence.indent) : safeProseLine(line, trustedUrls));
     }
   }
   endBlock();
@@ -55,13 +58,13 @@ function withoutIndent(line: string, indent: number): string {
   return line.slice(Math.min(indent, line.search(/[^ ]|$/)));
 }
 
-function safeProseLine(line: string): string {
+function safeProseLine(line: string, trustedUrls: readonly string[]): string {
   const [listMarker = ''] = /^ {0,3}(?:[-*+]|\d{1,3}[.)]) (?=\S)/.exec(line) ?? [];
   const withoutHeading = line
     .slice(listMarker.length)
     .trim()
     .replace(/^#{1,6}\s+/, '');
-  return listMarker + withoutBlockSyntax(safeInline(withoutHeading, /[\\<[\]|~&$_`]/g));
+  return listMarker + withoutBlockSyntax(safeInline(withoutHeading, /[\\<[\]|~&$_`]/g, trustedUrls));
 }
 
 /** At the start of a line these would make a heading, a quote, a table, a rule, or a list that could hold them. */
@@ -74,9 +77,42 @@ interface Piece {
   isCode: boolean;
 }
 
-function safeInline(line: string, special: RegExp): string {
+const url = String.raw`https?://(?:[^\s()<>\x60\\]|\([^\s()<>\x60\\]*\))+`;
+/** A code span comes first, so that what stands in one is passed over. */
+const linkPattern = new RegExp(
+  String.raw`\x60[^\x60]*\x60|!?\[([^[\]]*)\]\((${url})\)|<(${url})>|(${url})(?<![.,;:!?"'*])`,
+  'gi',
+);
+
+/** The addresses that a text links to, outside code spans. */
+export function urlsIn(text: string): string[] {
+  return [...text.matchAll(linkPattern)].flatMap(([, , linked, bracketed, bare]) => linked ?? bracketed ?? bare ?? []);
+}
+
+/** An untrusted link is written as its words, followed by its address as code. */
+function safeInline(given: string, special: RegExp, trustedUrls: readonly string[] = []): string {
+  const line = printable(given);
+  let [written, pending, taken] = ['', '', 0];
+  for (const { 0: whole, 1: words, 2: linked, 3: bracketed, 4: bare, index } of line.matchAll(linkPattern)) {
+    const address = linked ?? bracketed ?? bare;
+    if (address === undefined) continue;
+    pending += line.slice(taken, index);
+    taken = index + whole.length;
+    if (trustedUrls.includes(address)) {
+      const link = words ? `[${inertInline(words, special)}](<${address}>)` : `<${address}>`;
+      // A mark before the bracket would make it an image.
+      written += inertInline(pending, special).replace(/!$/, '\\!') + link;
+      pending = '';
+    } else {
+      pending += words ? `${words} (${address})` : (bare ?? address);
+    }
+  }
+  return written + inertInline(pending + line.slice(taken), special);
+}
+
+function inertInline(line: string, special: RegExp): string {
   const pieces: Piece[] = [];
-  for (const piece of splitCodeSpans(printable(line)).flatMap(quoteLiveWords)) {
+  for (const piece of splitCodeSpans(line).flatMap(quoteLiveWords)) {
     const last = pieces.at(-1);
     // The delimiters of two spans that touch would run together.
     if (last?.isCode === piece.isCode) last.text += piece.text;
@@ -107,12 +143,18 @@ function splitCodeSpans(line: string): Piece[] {
 /** Mentions, addresses, references to issues, and commands. No escape stops GitHub acting on these, but code does. */
 const liveWord = /@|:\/\/|www\.|#\d|gh-\d|^[("'*]*\/[a-z]/i;
 
+/** A command counts as one word with its verb and mode. */
+const betweenWords =
+  /((?!(?<=(?:^|[\s("'*])\/[\w-]{1,40}) (?:review|ask|dismiss|pause|resume|help)\b|(?<=\/[\w-]{1,40} review) (?:quick|full|deep)\b)\s+)/i;
+
 function quoteLiveWords(piece: Piece): Piece[] {
   if (piece.isCode) return [piece];
-  return piece.text.split(/(\s+)/).flatMap((word) => {
+  return piece.text.split(betweenWords).flatMap((word) => {
     if (!liveWord.test(word)) return [{ text: word, isCode: false }];
     const start = word.search(/[^("'*]/);
-    const end = word.search(/[.,;:!?)"'*]{0,4}$/);
+    const bare = word.search(/[.,;:!?)"'*]{0,4}$/);
+    // A bracket that the word itself opens is part of it.
+    const end = /\([^)]*$/.test(word.slice(start, bare)) && word[bare] === ')' ? bare + 1 : bare;
     return [
       { text: word.slice(0, start), isCode: false },
       { text: word.slice(start, end), isCode: true },

@@ -2,6 +2,9 @@ import type { Decision } from '../../domain/curation.ts';
 import { asEarlier, type EarlierFinding, type Finding } from '../../domain/finding.ts';
 import type { Review } from '../../domain/review.ts';
 import { compareSeverity } from '../../domain/severity.ts';
+import { urlsIn } from '../../github/render/safe-text.ts';
+import { stylesOf } from '../../review/ground/indentation.ts';
+import { holdsPlaceholder } from '../../review/ground/suggestion.ts';
 import { rescored } from '../history/standing.ts';
 
 type Edit = Extract<Decision, { choice: 'edit' }>;
@@ -40,6 +43,9 @@ export function asRejected(finding: Finding): EarlierFinding {
 }
 
 function edited(finding: Finding, { title, body, severity, suggestion }: Edit): Finding {
+  // Editing a word must not bring the model's own links to life.
+  const modelText = [finding.title, finding.body, finding.suggestion].join('\n');
+  const curatorUrls = urlsIn(body).filter((url) => !modelText.includes(url));
   return {
     ...finding,
     title,
@@ -47,8 +53,17 @@ function edited(finding: Finding, { title, body, severity, suggestion }: Edit): 
     severity,
     // The editor did not confirm anything worse, and a verified critical finding blocks a merge.
     verified: finding.verified && compareSeverity(severity, finding.severity) >= 0,
+    curatorUrls: curatorUrls.length > 0 ? curatorUrls : undefined,
     suggestion,
     // Only a suggestion that applied shows that the finding spans just the lines to replace.
-    suggestionApplies: finding.suggestionApplies === true && suggestion?.includes('[masked:') === false,
+    suggestionApplies:
+      finding.suggestionApplies === true && suggestion !== undefined && fitsLike(suggestion, finding.suggestion ?? ''),
   };
+}
+
+/** A browser's text field takes no tabs, so an edit easily leaves the style of the suggestion that was tried. */
+function fitsLike(suggestion: string, tried: string): boolean {
+  const styles = stylesOf(tried.split('\n'));
+  const isAlike = styles.size === 0 || [...stylesOf(suggestion.split('\n'))].every((style) => styles.has(style));
+  return isAlike && !holdsPlaceholder(suggestion);
 }

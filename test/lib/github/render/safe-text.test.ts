@@ -119,6 +119,34 @@ describe('ordinary text', () => {
     );
   });
 
+  it.each([
+    ['See [the docs](https://example.com/a).', 'See the docs (`https://example.com/a`).'],
+    ['See [`max_age`](https://example.com/a#b), too', 'See `max_age` (`https://example.com/a#b`), too'],
+    ['![a plot](https://example.com/a.png)', 'a plot (`https://example.com/a.png`)'],
+    [
+      '[It](https://example.com/A_(b)) and <https://example.com>',
+      'It (`https://example.com/A_(b)`) and `https://example.com`',
+    ],
+    ['Keep `[a](https://example.com)`', 'Keep `[a](https://example.com)`'],
+    ['To go on, comment /assay resume.', 'To go on, comment `/assay resume`.'],
+    ['/bot review deep, or "/assay pause"', '`/bot review deep`, or "`/assay pause`"'],
+    ['The /users route and/or review it', 'The `/users` route and/or review it'],
+  ])('stays readable and inert: %j', (text, posted) => {
+    expect([safeBlocks(text), safeLine(text, 200)]).toEqual([posted, posted]);
+  });
+
+  it('keeps a link to a trusted address, and nothing else around it comes alive', () => {
+    const trusted = 'https://wiki.example/a';
+    const property = fc.property(hostile, hostile, hostile, (before, words, after) => {
+      const nodes = markdownNodes(safeBlocks(`${before}[${words}](${trusted})${after}`, [trusted]));
+      expect(structureOf(nodes).filter((node) => node.join() !== `link,,${trusted}`)).toEqual([]);
+    });
+    fc.assert(property, { seed: 5, numRuns: 500 });
+    expect(safeBlocks(`Wow![@a](${trusted}) or ${trusted}. Not ${trusted}b`, [trusted])).toBe(
+      `Wow[\`@a\`](<${trusted}>) or <${trusted}>. Not \`${trusted}b\``,
+    );
+  });
+
   it('lifts a fence out of a list, and closes one left open', () => {
     expect(safeBlocks('1. Do:\r\n   ```py\r\n   if a:\r\n       b()')).toBe('1. Do:\n\n```py\nif a:\n    b()\n```');
   });

@@ -1,6 +1,7 @@
 import { expect, it } from 'vitest';
 import { alarm } from '../../../../lib/domain/alarm.ts';
 import { recordOf } from '../../../../lib/domain/review-record.ts';
+import { findingComment } from '../../../../lib/github/render/finding-text.ts';
 import { applyDecisions } from '../../../../lib/jobs/curation/apply-decisions.ts';
 import { tidyDecisions } from '../../../../lib/jobs/curation/tidy-decisions.ts';
 import { findingWith, reviewWith } from '../../../support/review-to-render.ts';
@@ -19,6 +20,19 @@ it.each([
 ])('where a one-click fix was %s, %j is one: %s', (suggestionApplies, suggestion, isOneClick) => {
   const { findings } = edited({ suggestion: 'a();', suggestionApplies }, { suggestion });
   expect(findings).toMatchObject([{ suggestion, suggestionApplies: isOneClick }]);
+});
+
+it('takes no edit in spaces of a one-click fix in tabs', () => {
+  const { findings } = edited({ suggestion: '\ta();', suggestionApplies: true }, { suggestion: '    b();' });
+  expect(findings).toMatchObject([{ suggestionApplies: false }]);
+});
+
+it("posts a curator's own link as a link, and the model's as code", () => {
+  const modelText = 'See [this](https://model.example/a).';
+  const { findings } = edited({ body: modelText }, { body: `${modelText} And [our rule](https://wiki.example/b).` });
+  expect(findingComment(findings[0], true)).toContain(
+    'See this (`https://model.example/a`). And [our rule](<https://wiki.example/b>).',
+  );
 });
 
 it.each([
