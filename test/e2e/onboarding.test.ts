@@ -1,7 +1,7 @@
 import { beforeEach, expect, test } from 'vitest';
 import { onboardingReference } from '../../lib/jobs/onboarding/handle-issue.ts';
 import { signal, usePipeline } from '../support/pipeline.ts';
-import { shopFiles, touring } from '../support/sample-tour.ts';
+import { sampleTour, shopFiles, touring } from '../support/sample-tour.ts';
 
 const pipeline = usePipeline();
 const pastLease = 961;
@@ -62,6 +62,40 @@ test('an issue gets one comment with checked citations, whatever is delivered ag
   expect(comment).not.toMatch(/invented|ignored file|<img| @maintainer/);
   const { ledger } = pipeline.store;
   expect(await ledger(referenceOf(issue), { reviewUsd: 2, pullUsd: 10 }).openGrants()).toEqual([]);
+});
+
+test.each([
+  ['a public repository', false, 'write', false],
+  ['a private one with a read-only collaborator', true, 'read', false],
+  ['a private one whose readers all write', true, 'write', true],
+])('a security hole in %s', async (name, isPrivate, role, isPosted) => {
+  const { github, bedrock } = pipeline.stack;
+  const hole = {
+    id: 'S1',
+    path: 'src/index.js',
+    line: 1,
+    quote: 'export { total }',
+    category: 'security',
+    severity: 'high',
+  };
+  bedrock.answer = touring({
+    summary: 'A shop with a backdoor.',
+    reading: [...sampleTour.reading, { ...hole, why: 'Holds the backdoor.' }],
+    findings: [...sampleTour.findings, { ...hole, title: 'A backdoor', body: 'Anyone gets in.' }],
+    milestones: [...sampleTour.milestones, { title: 'Shut the backdoor', goal: 'It is shut.', findings: ['S1', 'F2'] }],
+  });
+  const repository = github.addRepository(`acme/${name.replaceAll(' ', '-')}`, {
+    files: shopFiles,
+    private: isPrivate,
+  });
+  repository.access.set('contributor', role);
+  const issue = repository.openIssue({ labels: ['onboarding'] });
+  await pipeline.deliver(issue.opened);
+
+  const [comment] = comments(issue);
+  expect(comment).toContain(`Finding ${isPosted ? 2 : 1}: An empty cart throws`);
+  expect(/backdoor|src\/index/.test(comment)).toBe(isPosted);
+  expect(JSON.stringify(modelCalls()[0].request).includes('no security weakness')).toBe(!isPosted);
 });
 
 test('its text is not kept once it is posted, or when GitHub refuses it', async () => {

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { GitHubClient } from '../api/client.ts';
-import { hasStatus } from '../api/github-error.ts';
+import { hasStatus, isRefusal } from '../api/github-error.ts';
 import type { Reads } from '../api/reads.ts';
 
 const permissionSchema = z.object({ permission: z.string() }) satisfies Reads<'repository-collaborator-permission'>;
@@ -13,6 +13,29 @@ export async function hasWriteAccess(client: GitHubClient, repository: string, l
   } catch (error) {
     // A deleted account is no user at all.
     if (hasStatus(error, 404)) return false;
+    throw error;
+  }
+}
+
+const visibilitySchema = z.object({
+  private: z.boolean(),
+  visibility: z.string().optional(),
+}) satisfies Reads<'full-repository'>;
+
+const collaboratorSchema = z.object({
+  permissions: z.object({ push: z.boolean() }).optional(),
+}) satisfies Reads<'collaborator'>;
+
+/** Whether anyone can read the repository who cannot write to it. True when GitHub will not say. */
+export async function hasReadersWithoutWriteAccess(client: GitHubClient, repository: string): Promise<boolean> {
+  const found = await client.get(`/repos/${repository}`, visibilitySchema);
+  // An internal repository counts as private, though the whole enterprise can read it.
+  if (!found.private || found.visibility === 'internal') return true;
+  try {
+    const collaborators = await client.list(`/repos/${repository}/collaborators`, z.array(collaboratorSchema));
+    return collaborators.some(({ permissions }) => !permissions?.push);
+  } catch (error) {
+    if (isRefusal(error)) return true;
     throw error;
   }
 }

@@ -2,7 +2,7 @@ import type { OnboardingJob } from '../../domain/job.ts';
 import { isRefusal } from '../../github/api/github-error.ts';
 import { commitFiles } from '../../github/read/commit-files.ts';
 import { readOnboardingRequest } from '../../github/read/onboarding-issue.ts';
-import { hasWriteAccess } from '../../github/read/permission.ts';
+import { hasReadersWithoutWriteAccess, hasWriteAccess } from '../../github/read/permission.ts';
 import { readDefaultBranch } from '../../github/read/repository.ts';
 import { ConversationGate } from '../../github/write/conversation-gate.ts';
 import { hasReplied, replyOnce } from '../../github/write/reply.ts';
@@ -120,7 +120,7 @@ async function answerOnce(gate: ConversationGate, work: IssueWork): Promise<JobR
   let markdown = (await commands.getAnswer(reference))?.markdown;
   if (markdown === undefined) {
     await gate.acknowledge();
-    markdown = await onboardingComment(work);
+    markdown = await onboardingComment(work, await hasReadersWithoutWriteAccess(gate.client, work.branch.repository));
     await commands.keepAnswer(reference, { markdown, withdraws: false });
   }
   await replyOnce(gate, { key: reference.id, markdown });

@@ -8,11 +8,14 @@ import { writeTour } from '../../review/onboarding/write-tour.ts';
 import type { Budget, ModelOptions } from '../models/open-models.ts';
 import { type OpenModel, openOneModel } from '../models/open-one-model.ts';
 import type { OnboardingSource } from './sources.ts';
+import { withoutSecurity } from './without-security.ts';
 
 export interface OnboardOptions extends ModelOptions {
   budget: Budget;
   /** The text of the issue that asked. */
   request?: string | undefined;
+  /** For a result that people without write access can read. */
+  omitsSecurity?: boolean | undefined;
   /** Epoch milliseconds. */
   deadline?: number | undefined;
   /** Whether a passing error is thrown, for the caller to retry, rather than ending the onboarding `failed`. */
@@ -21,7 +24,7 @@ export interface OnboardOptions extends ModelOptions {
 
 /** Writes a repository's onboarding within a budget. One that fails still has its reason and its receipt. */
 export async function onboard(source: OnboardingSource, options: OnboardOptions): Promise<Onboarding> {
-  const { budget, request = '', deadline = Infinity } = options;
+  const { budget, request = '', omitsSecurity = false, deadline = Infinity } = options;
   const context = loneContext(deadline, options.events);
   const snapshot = source.openSnapshot();
   let opened: OpenModel | undefined;
@@ -30,8 +33,14 @@ export async function onboard(source: OnboardingSource, options: OnboardOptions)
     opened = await openOneModel(source.rules.config, budget, options);
     for (const warning of [...source.rules.warnings, ...opened.warnings])
       context.journal.raise('config_warning', warning);
-    const tour = await writeTour(snapshot, request, opened.model, context);
-    result = { schemaVersion: 1, ...standingOf(tour), ...tour, usage: noUsage, alarms: [] };
+    const tour = await writeTour(snapshot, { request, omitsSecurity }, opened.model, context);
+    result = {
+      schemaVersion: 1,
+      ...standingOf(tour),
+      ...(omitsSecurity ? withoutSecurity(tour) : tour),
+      usage: noUsage,
+      alarms: [],
+    };
   } catch (error) {
     if (options.canRetryLater && isPassing(error) && !context.signal?.aborted) throw error;
     result = failedOnboarding(reasonFor(error, budget, context));

@@ -23,11 +23,14 @@ export interface IssueWork {
 }
 
 const maxKills = 3;
+/** Stands there whether or not anything was left out, so that it gives nothing away. */
+const securityNotice =
+  'Security and critical findings are left out, since people without write access can read this. `assay onboard` gives them.';
 
 /** The onboarding, or else why there is none, with a receipt for all its attempts. */
-export async function onboardingComment(work: IssueWork): Promise<string> {
+export async function onboardingComment(work: IssueWork, omitsSecurity: boolean): Promise<string> {
   const { reference, branch, attempt, services } = work;
-  const onboarding = await fundedOnboarding(work).catch((error) => {
+  const onboarding = await fundedOnboarding(work, omitsSecurity).catch((error) => {
     if (isPassing(error) && !attempt.isLast) throw error;
     return failedOnboarding(messageOf(error));
   });
@@ -37,10 +40,14 @@ export async function onboardingComment(work: IssueWork): Promise<string> {
   services.log.info('Onboarding ended', { issue: reference.pull, status, reason, ...counts, ...usage });
 
   const markdown = onboardingMarkdown({ ...onboarding, commit: branch.headSha, usage }, branch);
-  return status === 'failed' ? `${markdown}\n\nTo try again, open a new issue with the label.` : markdown;
+  if (status === 'failed') return `${markdown}\n\nTo try again, open a new issue with the label.`;
+  return omitsSecurity ? `${markdown}\n\n${securityNotice}` : markdown;
 }
 
-async function fundedOnboarding({ reference, request, source, attempt, services }: IssueWork): Promise<Onboarding> {
+async function fundedOnboarding(
+  { reference, request, source, attempt, services }: IssueWork,
+  omitsSecurity: boolean,
+): Promise<Onboarding> {
   const { settings, env, store } = services;
   if (source instanceof InputError) return failedOnboarding(source.message);
   if ((await store.commands.kills(reference)) >= maxKills) {
@@ -51,6 +58,7 @@ async function fundedOnboarding({ reference, request, source, attempt, services 
     settings,
     env,
     request,
+    omitsSecurity,
     isHosted: true,
     checkpoints: storedCheckpoints(reference, services),
     deadline: modelDeadline(attempt),

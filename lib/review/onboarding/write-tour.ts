@@ -7,17 +7,17 @@ import { cachedText } from '../context/brief.ts';
 import type { ConversationContext } from '../conversation/conversation-context.ts';
 import { converse } from '../conversation/converse.ts';
 import { checkTour } from './check-tour.ts';
-import { onboardingInstruction, onboardingSystemPrompt, reportOnboardingTool } from './prompt.ts';
+import { onboardingInstruction, onboardingSystemPrompt, reportOnboardingTool, type TourTerms } from './prompt.ts';
 import { readTour } from './reported-tour.ts';
 import { repositoryMap } from './repository-map.ts';
 
 const mapTokens = 12_000;
 const exploringTurns = 12;
 
-/** Has the model explore a snapshot from a map of it, and checks what it cites. `request` is untrusted text. */
+/** Has the model explore a snapshot from a map of it, and checks what it cites. */
 export async function writeTour(
   snapshot: Snapshot,
-  request: string,
+  terms: TourTerms,
   model: Model,
   context: ConversationContext,
 ): Promise<Tour> {
@@ -35,7 +35,7 @@ export async function writeTour(
   };
   const task = {
     purpose: 'onboard',
-    instruction: await onboardingInstruction(request, exploringTurns),
+    instruction: await onboardingInstruction(terms, exploringTurns),
     answerTool: reportOnboardingTool.name,
     answerKey: 'reading',
     exploringTurns,

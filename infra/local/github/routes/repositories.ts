@@ -8,8 +8,21 @@ export const repositoryRoutes: Routes = {
   'GET /repos/{owner}/{repo}/branches/{+branch}': getBranch,
   'GET /repos/{owner}/{repo}/commits/{+ref}': getCommit,
   'GET /repos/{owner}/{repo}/git/ref/{+ref}': getRef,
+  'GET /repos/{owner}/{repo}/collaborators': listCollaborators,
   'GET /repos/{owner}/{repo}/collaborators/{username}/permission': getPermission,
 };
+
+function listCollaborators(call: Call): Answer {
+  const members = [...repositoryOf(call, 'metadata', 'read').access].filter(([, role]) => role !== 'none');
+  const json = members.map(
+    ([login, role]): Shape<'collaborator'> => ({
+      login,
+      role_name: role,
+      permissions: { pull: true, push: role !== 'read', admin: role === 'admin' },
+    }),
+  );
+  return { json };
+}
 
 function getPermission(call: Call): Answer {
   const login = call.params.username ?? '';
