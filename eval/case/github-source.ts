@@ -7,8 +7,10 @@ import { escapePath } from '../../lib/github/escape-path.ts';
 import { readPastPull } from '../../lib/github/history/pull-history.ts';
 import { commitFiles } from '../../lib/github/read/commit-files.ts';
 import { comparedFilesLimit, readComparison } from '../../lib/github/read/comparison.ts';
+import { completeFiles } from '../../lib/github/read/complete-files.ts';
 import { openPullSnapshot } from '../../lib/github/read/pull-snapshot.ts';
 import type { ReviewSource } from '../../lib/jobs/review-change.ts';
+import { exclusionByPath } from '../../lib/review/plan/account.ts';
 
 /** `base` and `head` are commits, refs, or the two ends of a pull request as `pullRefs` names them. */
 export interface HostedCode {
@@ -31,7 +33,7 @@ export async function openGitHubCase(
   const { repository } = code;
   const base = await commitOf(client, repository, code.base);
   const head = await commitOf(client, repository, code.head);
-  const { files, mayBeCut } = await readComparison(client, repository, { base, head });
+  const { files: listed, mergeBase, mayBeCut } = await readComparison(client, repository, { base, head });
   if (mayBeCut) {
     throw new InputError(
       `The change has ${comparedFilesLimit} files or more, and GitHub compares no more than that: give the case a clone of ${repository}.`,
@@ -40,6 +42,8 @@ export async function openGitHubCase(
 
   const trusted = commitFiles(client, repository, base);
   const rules = await loadRepositoryRules(trusted);
+  const commits = { repository, base, head, mergeBase };
+  const files = await completeFiles(client, commits, listed, (file) => !exclusionByPath(file, rules));
   const changedPaths = files.filter((file) => file.status !== 'deleted').map((file) => file.path);
   const snapshot = openPullSnapshot(
     client,

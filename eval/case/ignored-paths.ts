@@ -22,6 +22,9 @@ function without(snapshot: Snapshot, isIgnored: (path: string) => boolean): Snap
     async *scan(paths) {
       yield* snapshot.scan(visible(paths ?? (await snapshot.paths())));
     },
+    get oversized(): string[] {
+      return snapshot.oversized.filter((path) => !isIgnored(path));
+    },
     get isCut() {
       return snapshot.isCut;
     },

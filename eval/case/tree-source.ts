@@ -8,7 +8,6 @@ import type { ReviewSource } from '../../lib/jobs/review-change.ts';
 import { versionsOf } from '../../lib/repo/context/file-versions.ts';
 import { holdsChange } from '../../lib/repo/holds-change.ts';
 import { GuardedSnapshot, type Tree } from '../../lib/repo/snapshot/guarded-snapshot.ts';
-import { maxReadBytes } from '../../lib/repo/snapshot/tree-guard.ts';
 import { workingTreeFiles } from '../../lib/repo/snapshot/working-tree-snapshot.ts';
 
 /** A diff with the folder that holds the files after it. The folder need not be in a git repository. */
@@ -31,16 +30,17 @@ export async function openTreeSource(folder: string, files: ChangedFile[]): Prom
 async function folderTree(folder: string): Promise<Tree> {
   const paths = new Set<string>();
   await listFiles(folder, '', paths);
-  const readOne = async (path: string): Promise<Buffer | undefined> => {
+  const readOne = async (path: string, maxBytes: number): Promise<Buffer | undefined> => {
     const file = join(folder, path);
-    return paths.has(path) && (await stat(file)).size < maxReadBytes ? readFile(file) : undefined;
+    return paths.has(path) && (await stat(file)).size <= maxBytes ? readFile(file) : undefined;
   };
   return {
     readOne,
-    async readAll({ isVisible, add }) {
+    async readAll({ isVisible, maxBytesOf, add, addOversized }) {
       for (const path of [...paths].filter(isVisible)) {
-        const bytes = await readOne(path);
+        const bytes = await readOne(path, maxBytesOf(path));
         if (bytes) add(path, bytes);
+        else addOversized(path);
       }
     },
   };

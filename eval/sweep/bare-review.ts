@@ -1,7 +1,6 @@
 import pLimit from 'p-limit';
 import * as z from 'zod';
 import type { ChangedFile } from '../../lib/diff/changed-file.ts';
-import { changedLines } from '../../lib/domain/review.ts';
 import type { ReviewSource } from '../../lib/jobs/review-change.ts';
 import type { Model, ModelReply, ToolSpec } from '../../lib/model/model.ts';
 import { holdsCredentials } from '../../lib/repo/secrets/credential-files.ts';
@@ -12,8 +11,9 @@ import {
   looseListSchema,
 } from '../../lib/review/answers/drift.ts';
 import { objectsIn } from '../../lib/review/answers/json-in-text.ts';
+import { Coverage } from '../../lib/review/coverage.ts';
 import { masked, maskedFile } from '../../lib/review/masking.ts';
-import { exclusionOf, withoutIgnoredLines } from '../../lib/review/plan/exclusions.ts';
+import { planFiles } from '../../lib/review/plan/plan.ts';
 import { materialText } from '../../lib/review/prompts/material.ts';
 import type { Remark } from './cell-result.ts';
 
@@ -88,12 +88,9 @@ export async function bareReview(
 }
 
 /** The engine's exclusions and size limit hold here too, so that both are scored on the same code. */
-async function shownFiles({ change, rules }: ReviewSource): Promise<ChangedFile[]> {
-  const files = change.files
-    .filter((file) => file.hunks.length > 0 && !exclusionOf(file, rules) && !holdsCredentials(file))
-    .map((file) => withoutIgnoredLines(file, rules));
-  const [lines, limit] = [changedLines(files), rules.config.review.max_changed_lines];
-  if (lines > limit) throw new Error(`The change has ${lines} lines to review, over the limit of ${limit}.`);
+async function shownFiles(source: ReviewSource): Promise<ChangedFile[]> {
+  const plan = await planFiles(source, new Coverage(source.change.files));
+  const files = plan.files.filter((file) => !holdsCredentials(file));
   return pLimit(4).map(files, (file) => maskedFile(file));
 }
 

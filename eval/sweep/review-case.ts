@@ -27,6 +27,8 @@ export interface CallServices {
   deadline?: number | undefined;
   /** Lets a retry reuse the review's calls that an earlier attempt finished. */
   checkpoints?: Checkpoints | undefined;
+  /** Epoch milliseconds, the same for every attempt, as the model is told the day. */
+  startedAt?: number | undefined;
 }
 
 /** One cell's review under its grant. `usage` is of the calls so far. */
@@ -44,7 +46,7 @@ export async function reviewCase(
   services: CallServices,
 ): Promise<{ result: CellResult; trace: Trace }> {
   const { provider, model, mode, passes, verifierModel, effort, verifierEffort } = variant;
-  const { env, deadline, canRetryLater } = services;
+  const { env, deadline, canRetryLater, startedAt } = services;
   // A result must come from the model that its variant names.
   const settings = { ...services.settings, model, verifierModel, fallbackModel: undefined, effort, verifierEffort };
 
@@ -62,7 +64,19 @@ export async function reviewCase(
     const budget = { meter, charged, capNotice: grantedUsd < wantedUsd ? sweepCapNotice : reviewCapNotice };
     const attempt: Attempt = {
       source: asVariant(source, variant, minConfidence),
-      options: { settings, env, provider, model, passes, budget, events, deadline, canRetryLater, checkpoints },
+      options: {
+        settings,
+        env,
+        provider,
+        model,
+        passes,
+        budget,
+        events,
+        deadline,
+        canRetryLater,
+        checkpoints,
+        startedAt,
+      },
       // A retry must not make its variant look cheaper.
       usage: () => addUsage(meter.usage, reused),
     };
@@ -127,6 +141,5 @@ function failureOf(review: Review): string | undefined {
   const { status, score, alarms } = review;
   const reason = reasonOf(review) ?? status;
   if (alarms.some(({ message }) => message === sweepCapNotice)) return sweepCapNotice;
-  if (alarms.some(({ name }) => name === 'pr_too_large')) return reason;
   return status !== 'skipped' && (status === 'failed' || score === null) ? reason : undefined;
 }

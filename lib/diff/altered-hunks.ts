@@ -1,5 +1,6 @@
 import { alignLines } from './align-lines.ts';
 import type { DiffLine, Hunk } from './changed-file.ts';
+import { excerptsOf } from './excerpts.ts';
 
 /** How much of a long hunk, such as the one of an added file, is kept on each side of an altered line. */
 const marginLines = 20;
@@ -26,7 +27,7 @@ export function alteredHunks(before: Hunk[], after: Hunk[], wanted: (line: DiffL
   return after.flatMap((hunk) => {
     const marks = hunk.lines.map((line) => altered.has(line) || wanted(line));
     // Old lines can be regrouped into a new hunk without any of them standing out.
-    return isNew.has(hunk) && !marks.includes(true) ? [hunk] : excerptsOf(hunk, marks);
+    return isNew.has(hunk) && !marks.includes(true) ? [hunk] : excerptsOf(hunk, marks, marginLines);
   });
 }
 
@@ -61,30 +62,4 @@ function alteredLines(places: (number | undefined)[], lines: DiffLine[]): Set<Di
     else lastKept = place;
   }
   return altered;
-}
-
-function excerptsOf(hunk: Hunk, marks: boolean[]): Hunk[] {
-  const ranges: { start: number; end: number }[] = [];
-  for (const [index, isMarked] of marks.entries()) {
-    if (!isMarked) continue;
-    const [start, end] = [Math.max(0, index - marginLines), index + marginLines + 1];
-    const last = ranges.at(-1);
-    if (last && start <= last.end) last.end = end;
-    else ranges.push({ start, end });
-  }
-  return ranges.map(({ start, end }) => {
-    const lines = hunk.lines.slice(start, end);
-    // A side without lines is numbered by the line before it.
-    const startOf = (side: 'oldLine' | 'newLine', ownStart: number, ownCount: number): number =>
-      lines.find((line) => line[side])?.[side] ??
-      hunk.lines.findLast((line, index) => index < start && line[side])?.[side] ??
-      (ownCount === 0 ? ownStart : ownStart - 1);
-    return {
-      oldStart: startOf('oldLine', hunk.oldStart, hunk.oldLines),
-      oldLines: lines.filter((line) => line.kind !== 'added').length,
-      newStart: startOf('newLine', hunk.newStart, hunk.newLines),
-      newLines: lines.filter((line) => line.kind !== 'deleted').length,
-      lines,
-    };
-  });
 }

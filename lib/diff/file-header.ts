@@ -9,7 +9,7 @@ export interface HeaderLines {
   names: string[];
 }
 
-export type FileHeader = Pick<ChangedFile, 'path' | 'previousPath' | 'status' | 'content'>;
+export type FileHeader = Pick<ChangedFile, 'path' | 'previousPath' | 'status' | 'content' | 'modes'>;
 
 const maxPrefixLength = 32;
 const noFile = '/dev/null';
@@ -22,13 +22,14 @@ export function readFileHeader(lines: HeaderLines, isEmpty: { old: boolean; new:
   const git = parseLines(lines.git);
   const named = parseLines(lines.names);
   const content = contentOf(lines.git, git);
+  const modes = git?.oldMode && git.newMode ? { modes: { before: git.oldMode, after: git.newMode } } : {};
 
   if (git?.isRename || git?.isCopy) {
     // parsePatch puts `a/` and `b/` before these names, whatever prefixes the diff uses.
     const previousPath = unquotedName(lines.git, /^(?:rename|copy) from ([^"].*)/s) ?? git.oldFileName?.slice(2);
     const path = unquotedName(lines.git, /^(?:rename|copy) to ([^"].*)/s) ?? git.newFileName?.slice(2);
     return path && previousPath
-      ? { path, previousPath, status: git.isCopy ? 'copied' : 'renamed', content }
+      ? { path, previousPath, status: git.isCopy ? 'copied' : 'renamed', content, ...modes }
       : undefined;
   }
 
@@ -40,7 +41,7 @@ export function readFileHeader(lines: HeaderLines, isEmpty: { old: boolean; new:
   if (git?.isDelete || named?.newFileName === noFile || (isEmpty.new && epoch.test(named?.newHeader ?? ''))) {
     return { path, status: 'deleted', content };
   }
-  return { path, status: 'modified', content };
+  return { path, status: 'modified', content, ...modes };
 }
 
 /** The path that two names of one file, as plain `diff` prints them, stand for. */
@@ -93,7 +94,8 @@ function withoutPrefix(name: string): string {
 }
 
 function contentOf(gitLines: string[], git: StructuredPatch | undefined): FileHeader['content'] {
-  if (git?.isBinary || gitLines.includes('GIT binary patch')) return 'binary';
+  // Git says so of UTF-16 too, and of any file that its attributes name.
+  if (git?.isBinary || gitLines.includes('GIT binary patch')) return 'withheld';
   const unchangedMode = gitLines.find((line) => line.startsWith('index '))?.split(' ')[2];
   const mode = git?.newMode ?? git?.oldMode ?? unchangedMode;
   return contentByMode[Number(mode)] ?? 'text';

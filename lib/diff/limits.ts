@@ -1,12 +1,16 @@
 import { InputError } from '../domain/errors.ts';
-import { sizeText } from '../domain/quantities.ts';
+import { grouped, sizeText } from '../domain/quantities.ts';
 import type { ChangedFile } from './changed-file.ts';
 
 export const diffLimits = {
   bytes: 50 * 1024 * 1024,
   /** A parsed line takes about 80 bytes however short it is, so the limit in bytes alone does not bound memory. */
   lines: 5_000_000,
-  files: 3000,
+  files: 100_000,
+  /** Past this many, the least risky files of a change are unread. */
+  reviewedFiles: 3000,
+  /** A larger file gets no patch. */
+  fileBytes: 16 * 1024 * 1024,
   /** A file with a larger patch is listed but not read. */
   patchBytes: 256 * 1024,
 } as const;
@@ -14,7 +18,7 @@ export const diffLimits = {
 const excesses = {
   bytes: `is larger than ${sizeText(diffLimits.bytes)}`,
   lines: `has more than ${diffLimits.lines / 1e6} million lines`,
-  files: `has more than ${diffLimits.files} files`,
+  files: `has more than ${grouped(diffLimits.files)} files`,
 };
 
 export function diffTooLarge(limit: keyof typeof excesses): InputError {

@@ -2,6 +2,8 @@
 export class LineCursor {
   /** Undefined past the end. */
   line: string | undefined;
+  /** How many CRs were taken from the end of the line. */
+  carriageReturns = 0;
   /** Counted from 1. */
   number = 0;
   readonly #text: string;
@@ -18,6 +20,7 @@ export class LineCursor {
   advance(): void {
     const end = this.#endOfNextLine();
     this.line = this.#nextLine(end);
+    this.carriageReturns = end - this.#nextOffset - (this.line?.length ?? 0);
     this.#nextOffset = end + 1;
     this.number += 1;
   }

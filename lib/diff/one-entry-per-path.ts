@@ -1,6 +1,8 @@
 import { InputError } from '../domain/errors.ts';
 import type { ChangedFile } from './changed-file.ts';
 
+const modeByContent: Partial<Record<ChangedFile['content'], string>> = { symlink: '120000', submodule: '160000' };
+
 /**
  * Git writes a change of type, such as a file that becomes a link, as a deletion and an addition: those are joined.
  * Any other repeat comes from several commits, whose line numbers belong to different versions, and is refused.
@@ -25,7 +27,13 @@ function isTypeChange(before: ChangedFile, after: ChangedFile): boolean {
 }
 
 function join(before: ChangedFile, after: ChangedFile): ChangedFile {
-  return { ...after, status: 'modified', deletions: before.deletions, hunks: [...before.hunks, ...after.hunks] };
+  const modes = { before: modeByContent[before.content] ?? '100644', after: modeByContent[after.content] ?? '100644' };
+  const [old, now] = [before.hunks[0], after.hunks[0]];
+  const hunks =
+    old && now
+      ? [{ ...now, oldStart: old.oldStart, oldLines: old.oldLines, lines: old.lines.concat(now.lines) }]
+      : [...before.hunks, ...after.hunks];
+  return { ...after, status: 'modified', modes, deletions: before.deletions, hunks };
 }
 
 function changedTwice(path: string): InputError {

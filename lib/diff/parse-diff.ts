@@ -75,7 +75,7 @@ function readLoneLine(cursor: LineCursor, contentless: RegExp): ChangedFile | un
   const names = line.slice('Binary files '.length, -' differ'.length).split(' and ');
   const half = Math.ceil(names.length / 2);
   const path = plainPath(names.slice(0, half).join(' and '), names.slice(half).join(' and '));
-  return path ? withoutHunks(path, 'binary') : undefined;
+  return path ? withoutHunks(path, 'withheld') : undefined;
 }
 
 function withoutHunks(path: string, content: ChangedFile['content']): ChangedFile {

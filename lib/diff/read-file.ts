@@ -1,4 +1,4 @@
-import type { ChangedFile, DiffLine, Hunk } from './changed-file.ts';
+import { type ChangedFile, withHunks } from './changed-file.ts';
 import { type HeaderLines, readFileHeader } from './file-header.ts';
 import type { LineCursor } from './line-cursor.ts';
 import { atFileNames, damagedDiff, readHunks } from './read-hunks.ts';
@@ -27,14 +27,15 @@ export function readFile(cursor: LineCursor): ChangedFile {
   const header = readFileHeader(lines, isEmpty);
   if (!header) throw damagedDiff(firstLine, 'this header names no file');
 
-  const file = { ...header, additions: countLines(hunks, 'added'), deletions: countLines(hunks, 'deleted'), hunks };
-  if (hunks.length > 0 || file.content === 'binary') return file;
+  const file = withHunks(header, hunks);
+  if (hunks.length > 0) return file;
+  if (file.content === 'withheld') return withheld(file, lines.git);
 
   const changesMode = lines.git.some((line) => line.startsWith('new mode '));
   if (lines.names.length > 0 || (file.status === 'modified' && !changesMode)) {
     throw damagedDiff(firstLine, 'no hunk follows this header, so the diff may be cut off');
   }
-  return file.content === 'text' && changesContent(lines.git) ? { ...file, content: 'withheld' } : file;
+  return file.content === 'text' && changesContent(lines.git) ? withheld(file, lines.git) : file;
 }
 
 function readHeaderLines(cursor: LineCursor): HeaderLines {
@@ -56,16 +57,16 @@ function takeLine(cursor: LineCursor): string {
   return line;
 }
 
-function countLines(hunks: Hunk[], kind: DiffLine['kind']): number {
-  let count = 0;
-  for (const hunk of hunks) {
-    for (const line of hunk.lines) if (line.kind === kind) count += 1;
-  }
-  return count;
+function withheld(file: ChangedFile, gitLines: string[]): ChangedFile {
+  const ids = blobIdsOf(gitLines);
+  const [before, after] = ids.map((id) => (/^0+$/.test(id) ? undefined : id));
+  return { ...file, content: 'withheld', ...(ids.length > 0 && { blobs: { before, after } }) };
 }
 
 function changesContent(gitLines: string[]): boolean {
-  const indexLine = gitLines.find((line) => line.startsWith('index '));
-  const blobIds = indexLine?.split(' ')[1]?.split('..') ?? [];
-  return blobIds.some((id) => !noContent.test(id));
+  return blobIdsOf(gitLines).some((id) => !noContent.test(id));
+}
+
+function blobIdsOf(gitLines: string[]): string[] {
+  return gitLines.flatMap((line) => /^index ([\da-f]{4,64})\.\.([\da-f]{4,64})\b/.exec(line)?.slice(1) ?? []);
 }

@@ -35,6 +35,8 @@ export function readHunks(cursor: LineCursor): Hunk[] {
 
 function readHunk(cursor: LineCursor): Hunk {
   const headerLine = cursor.number;
+  // A diff that was saved with CRLF has a CR on every line, its headers included.
+  const { carriageReturns } = cursor;
   const hunk = readHeader(cursor);
   const oldEnd = hunk.oldStart + hunk.oldLines;
   const newEnd = hunk.newStart + hunk.newLines;
@@ -51,11 +53,20 @@ function readHunk(cursor: LineCursor): Hunk {
     else throw damagedDiff(headerLine, `this hunk ends at line ${cursor.number}, sooner than its header counts`);
 
     if (oldLine > oldEnd || newLine > newEnd) throw damagedDiff(headerLine, 'this hunk does not match its line counts');
-    cursor.advance();
-    // "\ No newline at end of file", in whatever language.
-    if (cursor.line?.startsWith('\\')) cursor.advance();
+    const ending = readEnding(cursor, carriageReturns);
+    if (ending) Object.assign(hunk.lines.at(-1) ?? {}, { ending });
   }
   return hunk;
+}
+
+/** Moves past a line of a hunk. */
+function readEnding(cursor: LineCursor, headerCarriageReturns: number): DiffLine['ending'] {
+  const ending = cursor.carriageReturns > headerCarriageReturns ? 'CRLF' : undefined;
+  cursor.advance();
+  // "\ No newline at end of file", in whatever language.
+  if (!cursor.line?.startsWith('\\')) return ending;
+  cursor.advance();
+  return 'none';
 }
 
 function readHeader(cursor: LineCursor): Hunk {

@@ -24,6 +24,8 @@ const fileCoverageSchema = z.object({
   deletions: z.int().nonnegative(),
   coverage: z.enum(['reviewed', 'excluded', 'partial', 'unread']),
   reason: z.string().optional(),
+  /** It may be code, and was excluded on its looks or its name alone. */
+  blocksApproval: z.boolean().optional(),
   /** What the change does to the file, in the model's words. */
   change: z.string().optional(),
 });
@@ -71,6 +73,8 @@ export const reviewSchema = z.object({
   buildsOn: z.string().optional(),
   dropped: z.array(droppedFindingSchema),
   files: z.array(fileCoverageSchema),
+  /** How many changed files are not in `files`, as GitHub does not list them. Null when it does not say how many. */
+  unlistedFiles: z.int().positive().nullable().optional(),
   usage: usageSchema,
   alarms: z.array(alarmSchema),
   /** Absent when the review ended before the engine started. */

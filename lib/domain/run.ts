@@ -34,6 +34,8 @@ export const runSchema = z.object({
   attempts: z.int().nonnegative(),
   /** The attempt with which the run last started afresh, if not the first. Earlier answers are not reused. */
   firstAttempt: z.int().positive().optional(),
+  /** When it did. */
+  restartedAt: z.iso.datetime().optional(),
   /** What it had cost by then. The cap for one review covers the rest. */
   earlierUsd: z.number().nonnegative().optional(),
   crashes: z.int().nonnegative(),

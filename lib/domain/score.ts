@@ -1,5 +1,5 @@
 import type { Finding } from './finding.ts';
-import type { ReviewStatus, Verdict } from './review.ts';
+import type { Review, Verdict } from './review.ts';
 import { isAtLeast, type Severity } from './severity.ts';
 
 type Rated = Pick<Finding, 'severity'>;
@@ -10,8 +10,8 @@ export function scoreOf(findings: Rated[]): number {
   return Math.max(0, 10 - findings.reduce((total, { severity }) => total + penalty[severity], 0));
 }
 
-export function verdictOf(status: ReviewStatus, findings: Rated[]): Verdict {
+export function verdictOf({ status, files }: Pick<Review, 'status' | 'files'>, findings: Rated[]): Verdict {
   if (findings.some(({ severity }) => severity === 'critical')) return 'request_changes';
   const isSound = status === 'complete' && !findings.some(({ severity }) => isAtLeast(severity, 'medium'));
-  return isSound ? 'approve' : 'comment';
+  return isSound && !files.some(({ blocksApproval }) => blocksApproval) ? 'approve' : 'comment';
 }

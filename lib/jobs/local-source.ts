@@ -3,7 +3,9 @@ import { join, relative, sep } from 'node:path';
 import { configFileNames } from '../config/repository/repository-config.ts';
 import { loadRepositoryRules, type RepositoryRules } from '../config/repository/repository-rules.ts';
 import type { Change } from '../diff/changed-file.ts';
+import { fillPatches } from '../diff/fill-patches.ts';
 import { parseDiff } from '../diff/parse-diff.ts';
+import { diffBlobReader } from '../repo/git/diff-blobs.ts';
 import { readGitChange } from '../repo/git/git-change.ts';
 import { workingTreeRoot } from '../repo/git/run-git.ts';
 import { holdsChange } from '../repo/holds-change.ts';
@@ -30,8 +32,10 @@ export async function openBranchSource(
 
 /** A diff, under the rules of `directory`. There is a snapshot only if the diff is applied there. */
 export async function openDiffSource(directory: string, diff: string): Promise<ReviewSource> {
-  const change = { files: parseDiff(diff) };
-  const root = (await workingTreeRoot(directory)) ?? directory;
+  const parsed = parseDiff(diff);
+  const repositoryRoot = await workingTreeRoot(directory);
+  const root = repositoryRoot ?? directory;
+  const change = { files: repositoryRoot ? await fillPatches(parsed, diffBlobReader(root, parsed)) : parsed };
   const hasOwnConfig = configFileNames.some((name) => existsSync(join(directory, name)));
   const home = hasOwnConfig ? directory : root;
   const trusted = workingTreeFiles(home);
@@ -39,7 +43,7 @@ export async function openDiffSource(directory: string, diff: string): Promise<R
 
   // Git's paths start at the root, but those of `diff -u` and `git diff --relative` start where it ran.
   for (const folder of new Set([home, directory, root])) {
-    if (!(await holdsChange(workingTreeFiles(folder), change.files))) continue;
+    if (!(await holdsChange(workingTreeFiles(folder), parsed))) continue;
     const seen = rulesSeenFrom(folder, home, rules);
     return { change, rules: seen, trusted, snapshot: openWorkingTreeSnapshot(folder, snapshotOptions(change, seen)) };
   }

@@ -23,6 +23,8 @@ export interface ReviewOptions extends ModelOptions {
   budget?: Budget | undefined;
   /** Passes the skip rules, but never the size limit or the budget. */
   force?: boolean | undefined;
+  /** Epoch milliseconds. The model is told this day, so a retry that is to find its checkpoints gives the same. */
+  startedAt?: number | undefined;
   /** Epoch milliseconds at which the review ends with what it has. */
   deadline?: number | undefined;
   /** Whether a passing error is thrown, for the caller to retry, rather than leaving the review partial. */
@@ -50,7 +52,8 @@ export async function reviewChange(source: ReviewSource, options: ReviewOptions)
   // Until a retry has to pay again it is replaying checkpoints, and must take the same turns as before to find them.
   const spentUsd = (): number => (meter.calls > 0 ? earlierUsd + meter.usage.costUsd : 0);
   const allowance = { capUsd: meter.capUsd + earlierUsd, spentUsd };
-  const engineOptions = { mode, passes, reviewers, events, deadline, canRetryLater, capNotice, ...allowance };
+  const today = new Date(options.startedAt ?? Date.now()).toISOString().slice(0, 10);
+  const engineOptions = { mode, passes, today, reviewers, events, deadline, canRetryLater, capNotice, ...allowance };
   const { reducedDepth, ...review } = await runEngine(
     { ...source, rules, storedIndex: options.storedIndex },
     engineOptions,

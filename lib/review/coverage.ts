@@ -1,8 +1,9 @@
 import type { ChangedFile } from '../diff/changed-file.ts';
 import type { FileCoverage } from '../domain/review.ts';
+import type { Exclusion } from './plan/account.ts';
 
 interface Account {
-  excludedFor?: string;
+  exclusion?: Omit<Exclusion, 'kind'>;
   missedFor?: string;
   isRead?: boolean;
   note?: string | undefined;
@@ -18,8 +19,8 @@ export class Coverage {
     this.#files = files;
   }
 
-  exclude(path: string, reason: string): void {
-    this.#accountOf(path).excludedFor = reason;
+  exclude(path: string, exclusion: Omit<Exclusion, 'kind'>): void {
+    this.#accountOf(path).exclusion = exclusion;
   }
 
   /** Some or all of the file was read, by at least one finder. The first words on its change are kept. */
@@ -51,8 +52,18 @@ export class Coverage {
   }
 }
 
-function judge({ excludedFor, missedFor, isRead, note }: Account): Pick<FileCoverage, 'coverage' | 'reason'> {
-  if (excludedFor) return { coverage: 'excluded', reason: excludedFor };
+function judge({
+  exclusion,
+  missedFor,
+  isRead,
+  note,
+}: Account): Pick<FileCoverage, 'coverage' | 'reason' | 'blocksApproval'> {
+  if (exclusion)
+    return {
+      coverage: 'excluded',
+      reason: exclusion.reason,
+      ...(exclusion.blocksApproval && { blocksApproval: true }),
+    };
   if (!isRead) return { coverage: 'unread', reason: missedFor ?? 'the review ended before it' };
   return missedFor ? { coverage: 'partial', reason: missedFor } : { coverage: 'reviewed', reason: note };
 }

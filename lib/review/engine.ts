@@ -2,7 +2,7 @@ import pLimit from 'p-limit';
 import { pathMatcher } from '../config/path-matcher.ts';
 import type { ChangedFile } from '../diff/changed-file.ts';
 import type { Finding } from '../domain/finding.ts';
-import { changedLines, type Receipt, type Review, unreviewed } from '../domain/review.ts';
+import type { Receipt, Review } from '../domain/review.ts';
 import type { EventSink } from '../domain/review-event.ts';
 import type { ReviewMode } from '../domain/review-mode.ts';
 import type { Model } from '../model/model.ts';
@@ -17,7 +17,7 @@ import { anchorByLine } from './ground/ground.ts';
 import { maskedFile } from './masking.ts';
 import { type Batch, packBatches } from './plan/batches.ts';
 import { type Allowance, Pacing, parallelBatches } from './plan/pacing.ts';
-import { selectFiles } from './plan/plan.ts';
+import { planFiles } from './plan/plan.ts';
 import { noteRuleChanges } from './plan/rule-changes.ts';
 import { type BatchResult, investigatorsOf, reviewBatch } from './review-batch.ts';
 import type { ReviewContext, Reviewers, ReviewSource } from './review-context.ts';
@@ -30,6 +30,7 @@ const maxSummaries = 3;
 export interface EngineOptions extends SetbackPolicy, Allowance {
   mode: ReviewMode;
   passes: number;
+  today: string;
   /** Absent for the `rules` provider. */
   reviewers: Reviewers | undefined;
   events: EventSink;
@@ -45,12 +46,11 @@ export async function runEngine(source: ReviewSource, options: EngineOptions): P
   const { journal, setbacks, rules } = context;
   for (const warning of rules.warnings) journal.raise('config_warning', warning);
 
-  const files = await journal.stage('plan', undefined, async () => {
+  const { files, excess } = await journal.stage('plan', undefined, async () => {
     await noteRuleChanges(context);
-    return selectFiles(source, context.coverage);
+    return planFiles(source, context.coverage);
   });
-  const tooLarge = refuseIfTooLarge(files, context);
-  if (tooLarge) return tooLarge;
+  if (excess) setbacks.recordExcess(excess);
 
   const { reviewers } = options;
   const maskedFiles = await Promise.all(files.map((file) => maskedFile(file, journal)));
@@ -75,7 +75,7 @@ export async function runEngine(source: ReviewSource, options: EngineOptions): P
 }
 
 function openContext(source: ReviewSource, options: EngineOptions): ReviewContext {
-  const { mode, passes, events, deadline = Infinity } = options;
+  const { mode, passes, today, events, deadline = Infinity } = options;
   const coverage = new Coverage(source.change.files);
   return {
     ...source,
@@ -83,19 +83,9 @@ function openContext(source: ReviewSource, options: EngineOptions): ReviewContex
     index: lazyIndex(source),
     mode,
     passes,
+    today,
     coverage,
   };
-}
-
-function refuseIfTooLarge(files: ChangedFile[], { rules, coverage, journal }: ReviewContext): Review | undefined {
-  const lines = changedLines(files);
-  const limit = rules.config.review.max_changed_lines;
-  if (lines <= limit) return undefined;
-
-  const reason = `The change has ${lines} lines to review, over the limit of ${limit}. Split it, or adjust ignore_paths or max_changed_lines.`;
-  for (const file of files) coverage.miss(file.path, 'the change is too large');
-  journal.raise('pr_too_large', reason);
-  return unreviewed('skipped', reason, { files: coverage.list(), alarms: journal.alarms });
 }
 
 function planBatches(files: ChangedFile[], reviewers: Reviewers, { rules }: ReviewContext): Batch[] {

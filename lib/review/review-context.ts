@@ -1,5 +1,5 @@
 import type { RepositoryRules } from '../config/repository/repository-rules.ts';
-import type { Change } from '../diff/changed-file.ts';
+import type { Change, ChangedFile } from '../diff/changed-file.ts';
 import type { FileReader } from '../domain/file-reader.ts';
 import type { EarlierFinding } from '../domain/finding.ts';
 import type { Memory } from '../domain/memory.ts';
@@ -11,8 +11,12 @@ import type { Snapshot } from '../repo/snapshot/snapshot.ts';
 import type { ConversationContext } from './conversation/conversation-context.ts';
 import type { Coverage } from './coverage.ts';
 
+/** By path, for the files that an earlier review has read: what it has not seen of each, as the model is shown it. */
+export type LeftToRead = Map<string, ChangedFile | 'nothing'>;
+
 export interface ReviewSource {
   change: Change;
+  leftToRead?: LeftToRead | undefined;
   rules: RepositoryRules;
   /** Reads the tickets that the change links. It reports its failures, and does not throw. */
   readTickets?: (() => Promise<TicketReading>) | undefined;
@@ -47,6 +51,8 @@ export interface Background {
 export interface ReviewContext extends ReviewSource, ConversationContext {
   mode: ReviewMode;
   passes: number;
+  /** The day that the model is told, as YYYY-MM-DD. */
+  today?: string | undefined;
   /** Set once there is something to review. */
   background?: Background;
   coverage: Coverage;

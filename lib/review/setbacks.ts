@@ -39,6 +39,12 @@ export class Setbacks {
     return setback.reason;
   }
 
+  /** The change is too large to be read in full. */
+  recordExcess(reason: string): void {
+    this.#journal.raise('pr_too_large', reason);
+    this.all.push({ reason, isLimit: true });
+  }
+
   #judge(what: string, error: unknown): Setback {
     const message = messageOf(error);
     if (error instanceof BudgetError) {

@@ -74,7 +74,7 @@ it("keeps the base's size limit, whatever the change or --force says", async () 
   onTestFinished(() => folder.remove());
   folder.write({ '.assay.yaml': null, 'a.js': `debugger;\n${insecure}` });
   const { stdout } = await review('--base main --format json --force', { cwd: folder.directory });
-  expect(JSON.parse(stdout)).toMatchObject({ status: 'skipped', reason: expect.stringContaining('limit of 1') });
+  expect(JSON.parse(stdout)).toMatchObject({ status: 'partial', reason: expect.stringContaining('limit of 1') });
 });
 
 it.each<[string, Partial<AssayOptions>, string]>([

@@ -89,7 +89,7 @@ describe('commands', () => {
     const pull = pipeline.brokenPull({ '.assay.yaml': 'review:\n  max_changed_lines: 1\n' });
     await pipeline.deliver(say(pull, '/assay review'));
 
-    expect(modelCalls()).toBe(0);
+    expect(await pipeline.runsOf(pull)).toMatchObject([{ status: 'partial' }]);
     expect(pull.checks.at(-1).output.summary).toContain('over the limit of 1');
   });
 

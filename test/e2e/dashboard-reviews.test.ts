@@ -86,7 +86,7 @@ describe('a review that someone starts', () => {
 
   test('keeps to the size limit, and in shadow mode can never be posted', async () => {
     const large = await start(pullWith({ max_changed_lines: 1 }));
-    expect(large).toMatchObject({ status: 'skipped', publication: 'withheld' });
+    expect(large).toMatchObject({ status: 'partial', publication: 'held' });
 
     const pull = pullWith({ write_mode: 'shadow' });
     const run = await start(pull);

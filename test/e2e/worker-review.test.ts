@@ -145,7 +145,6 @@ describe('a skipped pull request says why, and costs nothing', () => {
     ['skip.labels', { skip: { labels: ['No Review'] } }, { labels: ['no review'] }],
     ['skip.titles', { skip: { titles: ['[wip]'] } }, { title: '[WIP] Totals' }],
     ['skip.base_branches', { skip: { base_branches: ['ma*'] } }, {}],
-    ['over the limit of 1', { max_changed_lines: 1 }, {}],
     ['excluded', { ignore_paths: ['src/'] }, {}],
   ])('%s', async (reason, review, pullOptions) => {
     const pull = pipeline.brokenPull(config(review), pullOptions);

@@ -11,8 +11,8 @@ import { isHiddenPath } from '../../../lib/repo/hidden-path.ts';
 import { gitFiles } from '../../../lib/repo/snapshot/git-snapshot.ts';
 import { workingTreeFiles } from '../../../lib/repo/snapshot/working-tree-snapshot.ts';
 import { isTestFile } from '../../../lib/repo/test-file.ts';
+import { accountOf } from '../../../lib/review/plan/account.ts';
 import { batchTokens } from '../../../lib/review/plan/batches.ts';
-import { exclusionOf } from '../../../lib/review/plan/exclusions.ts';
 import { openCase } from '../../case/open-case.ts';
 import { type Commit, History } from './history.ts';
 
@@ -97,7 +97,10 @@ export async function readChange(repository: Repository, { id, parent }: Commit)
     await snapshot?.close();
 
     const isHidden = (path: string): boolean => isHiddenPath(path, rules);
-    const files = change.files.filter((file) => !exclusionOf(file, rules) && !touches(file, isHidden));
+    const hasEdits = (file: ChangedFile): boolean => file.hunks.length > 0 || file.content === 'withheld';
+    const files = change.files.filter(
+      (file) => hasEdits(file) && accountOf(file, rules).kind !== 'excluded' && !touches(file, isHidden),
+    );
     const isTooLarge =
       files.length > largest.files ||
       changedLines(files) > Math.min(largest.lines, rules.config.review.max_changed_lines) ||

@@ -49,6 +49,7 @@ export class SweepSteps {
       store: bucket.sweep(sweep),
       budget: new SweepAccount(table, sweep).budgetFor({ cell, capUsd, endsAt }),
       checkpoints: record && cellCheckpoints(bucket, sweep, record.execution, cell),
+      startedAt: record && Date.parse(record.startedAt),
       openCase: await this.opener(order.cases),
       settings,
       env,

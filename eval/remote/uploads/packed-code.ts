@@ -9,15 +9,14 @@ import type { ReviewSource } from '../../../lib/jobs/review-change.ts';
 import { isHiddenPath } from '../../../lib/repo/hidden-path.ts';
 import { holdsCredentials, isCredentialFile } from '../../../lib/repo/secrets/credential-files.ts';
 import { openArchiveSnapshot } from '../../../lib/repo/snapshot/archive-snapshot.ts';
-import {
-  exclusionOf,
-  hasGeneratedHeader,
-  mayHaveGeneratedHeader,
-  withoutIgnoredLines,
-} from '../../../lib/review/plan/exclusions.ts';
+import { accountOf, withoutIgnoredLines } from '../../../lib/review/plan/account.ts';
+import { pathsWithGeneratedHeader } from '../../../lib/review/plan/generated-header.ts';
 import { readStored } from '../../sweep/store.ts';
 import { evalLifetimeDays } from '../contract.ts';
 import type { EvalBucket } from '../eval-bucket.ts';
+
+const lineSchema = diffLineSchema.extend({ ending: z.enum(['CRLF', 'none']).optional() });
+const pairSchema = z.object({ before: z.string(), after: z.string() });
 
 const changedFileSchema = z.object({
   path: z.string(),
@@ -26,7 +25,9 @@ const changedFileSchema = z.object({
   content: z.enum(['text', 'binary', 'symlink', 'submodule', 'withheld']),
   additions: z.int(),
   deletions: z.int(),
-  hunks: z.array(hunkRangeSchema.extend({ lines: z.array(diffLineSchema) })),
+  hunks: z.array(hunkRangeSchema.extend({ lines: z.array(lineSchema) })),
+  modes: pairSchema.optional(),
+  encodings: pairSchema.optional(),
 }) satisfies z.ZodType<ChangedFile>;
 
 const packedCodeSchema = z.object({
@@ -102,10 +103,10 @@ async function trustedFilesRead({ change, rules, trusted }: ReviewSource): Promi
     },
   };
   await loadRepositoryRules(recording);
-  for (const file of change.files) {
-    if (isHiddenPath(file.previousPath ?? file.path, rules) || exclusionOf(file, rules)) continue;
-    if (mayHaveGeneratedHeader(file, rules)) await hasGeneratedHeader(file, recording);
-  }
+  const wanted = change.files.filter(
+    (file) => !isHiddenPath(file.previousPath ?? file.path, rules) && accountOf(file, rules).kind !== 'excluded',
+  );
+  await pathsWithGeneratedHeader(wanted, { rules, trusted: recording });
   return [...texts].sort(([a], [b]) => (a < b ? -1 : 1));
 }
 

@@ -25,6 +25,8 @@ export interface RepositoryOptions {
 export type CheckRun = Shape<'check-run'> & { id: number; annotations: object[] };
 
 export class Repository {
+  /** Where a recursive listing of a tree is cut. */
+  treeEntriesLimit = 100_000;
   readonly id: number;
   readonly defaultBranch: string;
   readonly private: boolean;

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { notAFile, type SettingsReader, type TreeEntry } from '../../config/repository/settings-reader.ts';
-import { isBinary, isTreePath, maxReadBytes } from '../../repo/snapshot/tree-guard.ts';
+import { decodeText, encodingOf, holdsText } from '../../diff/decode-text.ts';
+import { isTreePath, snapshotLimits } from '../../repo/snapshot/tree-guard.ts';
 import { type GitHubClient, parseBody } from '../api/client.ts';
 import { hasStatus } from '../api/github-error.ts';
 import { escapePath } from '../escape-path.ts';
@@ -11,7 +12,12 @@ const entrySchema = z.object({ path: z.string(), type: z.string() });
 type Entry = z.infer<typeof entrySchema>;
 
 /** The text files of one commit. Of an oversized file it gives just enough to show that it is oversized. */
-export function commitFiles(client: GitHubClient, repository: string, commit: string): SettingsReader {
+export function commitFiles(
+  client: GitHubClient,
+  repository: string,
+  commit: string,
+  maxBytesOf: (path: string) => number = () => snapshotLimits.fileBytes,
+): SettingsReader {
   const listings = new Map<string, Entry[]>();
   const urlOf = (path: string): string => `/repos/${repository}/contents/${escapePath(path)}?ref=${commit}`;
 
@@ -34,7 +40,7 @@ export function commitFiles(client: GitHubClient, repository: string, commit: st
     if (!isTreePath(path)) return undefined;
     try {
       const request = { method: 'GET', path: urlOf(path), accept: 'application/vnd.github.raw' } as const;
-      const bytes = await client.repeatable(request, leadingBytes);
+      const bytes = await client.repeatable(request, (response) => leadingBytes(response, maxBytesOf(path) + 1));
       return bytes && (await isOrdinaryFile(path)) ? bytes : notAFile;
     } catch (error) {
       // A missing commit must not pass for a missing file, or a repository's rules would silently not apply.
@@ -46,7 +52,9 @@ export function commitFiles(client: GitHubClient, repository: string, commit: st
   return {
     async read(path): Promise<string | undefined> {
       const bytes = await bytesAt(path);
-      return Buffer.isBuffer(bytes) && !isBinary(bytes) ? new TextDecoder().decode(bytes) : undefined;
+      if (!Buffer.isBuffer(bytes) || !holdsText(path, bytes)) return undefined;
+      // Decoded, the start of an oversized UTF-16 file is short enough to pass for all of it.
+      return bytes.length > maxBytesOf(path) && encodingOf(bytes) !== 'UTF-8' ? undefined : decodeText(bytes);
     },
     async readEntry(path): Promise<TreeEntry> {
       const bytes = await bytesAt(path);
@@ -61,7 +69,7 @@ export async function defaultBranchFiles(client: GitHubClient, pull: PullRequest
 }
 
 /** Undefined for a folder or a submodule, which GitHub describes in JSON whatever was asked for. */
-async function leadingBytes(response: Response): Promise<Buffer | undefined> {
+export async function leadingBytes(response: Response, length: number): Promise<Buffer | undefined> {
   if (response.headers.get('content-type')?.startsWith('application/json')) {
     await response.body?.cancel();
     return undefined;
@@ -71,7 +79,7 @@ async function leadingBytes(response: Response): Promise<Buffer | undefined> {
   for await (const chunk of response.body ?? []) {
     chunks.push(chunk);
     size += chunk.length;
-    if (size >= maxReadBytes) break;
+    if (size >= length) break;
   }
-  return Buffer.concat(chunks, Math.min(size, maxReadBytes));
+  return Buffer.concat(chunks, Math.min(size, length));
 }

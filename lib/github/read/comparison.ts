@@ -28,7 +28,7 @@ export async function readComparison(
   const comparison = await client.get(`/repos/${repository}/compare/${base}...${head}?per_page=1`, comparisonSchema);
   return {
     mergeBase: comparison.merge_base_commit.sha,
-    files: comparison.files.map((entry) => toChangedFile(entry, true)),
+    files: comparison.files.map(toChangedFile),
     mayBeCut: comparison.files.length >= comparedFilesLimit,
   };
 }

@@ -1,9 +1,7 @@
 import * as z from 'zod';
-import type { ChangedFile, Hunk } from '../../diff/changed-file.ts';
-import { diffLimits } from '../../diff/limits.ts';
+import type { Change, ChangedFile, Hunk } from '../../diff/changed-file.ts';
 import { parseHunks } from '../../diff/parse-diff.ts';
 import { InputError, ServiceError } from '../../domain/errors.ts';
-import { grouped } from '../../domain/quantities.ts';
 import type { GitHubClient } from '../api/client.ts';
 import type { Reads } from '../api/reads.ts';
 import type { PullRequest } from './pull-request.ts';
@@ -31,33 +29,32 @@ const statusByName: Record<Entry['status'], ChangedFile['status']> = {
 
 const emptyBlob = 'e69de29bb2d1d6434b8b29ae775ad8c2e48c5391';
 
-/** Every changed file. Throws an `InputError` past GitHub's limit, and a passing error when the list is short. */
+const listedFilesLimit = 3000;
+
+/** The changed files as GitHub lists them, which is what a comment can be placed in. Throws when the list is short. */
 export async function readPullFiles(client: GitHubClient, pull: PullRequest): Promise<ChangedFile[]> {
-  if (pull.changedFiles > diffLimits.files) throw tooManyFiles(pull.changedFiles, 'files');
   const entries = await client.list(`/repos/${pull.repository}/pulls/${pull.number}/files`, z.array(fileEntrySchema));
-  if (entries.length < pull.changedFiles) {
+  if (entries.length < Math.min(pull.changedFiles, listedFilesLimit)) {
     const message = `GitHub listed ${entries.length} of the pull request's ${pull.changedFiles} files. A push may be under way: try again.`;
     throw new ServiceError(message, { retryable: true });
   }
+  return entries.map(toChangedFile);
+}
+
+/** How many files GitHub's list has no room for. */
+export function unlistedFilesOf({ changedFiles }: PullRequest, listed: ChangedFile[]): Change['unlistedFiles'] {
+  if (listed.length < listedFilesLimit || changedFiles === listed.length) return undefined;
   // Where GitHub gave up on the diff, its totals are 0. Nothing then shows that a full list is whole.
-  const hasTotals = entries.length === pull.changedFiles;
-  if (!hasTotals && entries.length >= diffLimits.files) throw tooManyFiles(entries.length, 'files or more');
-  const listedLines = entries.reduce((sum, entry) => sum + entry.additions + entry.deletions, 0);
-  return entries.map((entry) => toChangedFile(entry, hasTotals && listedLines >= pull.changedLines));
+  return changedFiles > listed.length ? changedFiles - listed.length : null;
 }
 
-function tooManyFiles(files: number, unit: string): InputError {
-  const [count, limit] = [files, diffLimits.files].map(grouped);
-  return new InputError(`The pull request changes ${count} ${unit} and GitHub lists at most ${limit}: split it.`);
-}
-
-export function toChangedFile(entry: Entry, areAllLinesCounted: boolean): ChangedFile {
+export function toChangedFile(entry: Entry): ChangedFile {
   const hunks = wholeHunks(entry);
   return {
     path: entry.filename,
     ...(entry.previous_filename ? { previousPath: entry.previous_filename } : {}),
     status: statusByName[entry.status],
-    content: contentOf(entry, hunks, areAllLinesCounted),
+    content: contentOf(entry, hunks),
     additions: entry.additions,
     deletions: entry.deletions,
     hunks,
@@ -76,13 +73,11 @@ function wholeHunks(entry: Entry): Hunk[] {
   }
 }
 
-function contentOf(entry: Entry, hunks: Hunk[], areAllLinesCounted: boolean): ChangedFile['content'] {
+function contentOf(entry: Entry, hunks: Hunk[]): ChangedFile['content'] {
   if (hunks.length > 0) return hunks.every(movesSubmodule) ? 'submodule' : 'text';
-  if (entry.patch || entry.additions + entry.deletions > 0) return 'withheld';
-  if (entry.sha === emptyBlob) return 'text';
-  // A text file that GitHub gave up on can look just like a binary one: no patch and no counts. The totals tell.
-  if (!areAllLinesCounted) return 'withheld';
-  return ['added', 'removed', 'modified'].includes(entry.status) ? 'binary' : 'text';
+  const isEmpty = entry.sha === emptyBlob && !entry.patch && entry.deletions === 0;
+  // Without a patch, a binary, UTF-16, a new mode, a plain move and a file that GitHub gave up on all look alike.
+  return isEmpty && (entry.status === 'added' || entry.status === 'removed') ? 'text' : 'withheld';
 }
 
 function movesSubmodule(hunk: Hunk): boolean {

@@ -21,9 +21,9 @@ export interface PullRequest {
   /** The head's branch, which may be a fork's. */
   headRef: string;
   baseRef: string;
+  /** The base's commit that GitHub compared the head with. */
+  baseSha: string;
   changedFiles: number;
-  /** Added and deleted. */
-  changedLines: number;
 }
 
 export const listedPullSchema = z.object({
@@ -37,6 +37,7 @@ export const listedPullSchema = z.object({
   body: z.string().nullable(),
   head: z.object({ sha: z.string(), ref: z.string() }),
   base: z.object({
+    sha: z.string(),
     ref: z.string(),
     repo: z.object({
       id: z.int(),
@@ -49,19 +50,15 @@ export const listedPullSchema = z.object({
 });
 const pullSchema = listedPullSchema.extend({
   changed_files: z.int(),
-  additions: z.int(),
-  deletions: z.int(),
 }) satisfies Reads<'pull-request'>;
 
 /** The pull request as it is now. */
 export async function readPullRequest(client: GitHubClient, repository: string, number: number): Promise<PullRequest> {
   const pull = await client.get(`/repos/${repository}/pulls/${number}`, pullSchema);
-  return { ...toListedPull(pull), changedFiles: pull.changed_files, changedLines: pull.additions + pull.deletions };
+  return { ...toListedPull(pull), changedFiles: pull.changed_files, baseSha: pull.base.sha };
 }
 
-export function toListedPull(
-  pull: z.infer<typeof listedPullSchema>,
-): Omit<PullRequest, 'changedFiles' | 'changedLines'> {
+export function toListedPull(pull: z.infer<typeof listedPullSchema>): Omit<PullRequest, 'changedFiles' | 'baseSha'> {
   const { repo } = pull.base;
   return {
     repository: repo.full_name,

@@ -2,6 +2,7 @@ import { Readable } from 'node:stream';
 import { messageOf } from '../../domain/errors.ts';
 import { openArchiveSnapshot } from '../../repo/snapshot/archive-snapshot.ts';
 import type { Snapshot, SnapshotOptions } from '../../repo/snapshot/snapshot.ts';
+import { fileLimits } from '../../repo/snapshot/tree-guard.ts';
 import type { GitHubClient } from '../api/client.ts';
 import { GitHubError } from '../api/github-error.ts';
 import { commitFiles } from './commit-files.ts';
@@ -20,7 +21,8 @@ export function openPullSnapshot(
     client.repeatable({ method: 'GET', path, timeoutMs: downloadTimeoutMs }, async (response) =>
       Readable.from(chunksOf(response), { objectMode: false }),
     );
-  return openArchiveSnapshot({ download, files: commitFiles(client, pull.repository, pull.headSha) }, options);
+  const files = commitFiles(client, pull.repository, pull.headSha, fileLimits(options.changedPaths));
+  return openArchiveSnapshot({ download, files }, options);
 }
 
 async function* chunksOf(response: Response): AsyncGenerator<Uint8Array> {

@@ -3,7 +3,10 @@ import { pairFiles } from '../../diff/pair-files.ts';
 import { isRefusal } from '../../github/api/github-error.ts';
 import { escapePath } from '../../github/escape-path.ts';
 import { readComparison } from '../../github/read/comparison.ts';
+import { completeFiles } from '../../github/read/complete-files.ts';
+import { exclusionByPath } from '../../review/plan/account.ts';
 import type { PullAccess } from '../pull/pull-access.ts';
+import type { ReviewSource } from '../review-change.ts';
 import type { History } from './history.ts';
 
 /** The pull request as it was at the reviewed commit. */
@@ -19,14 +22,21 @@ export interface EarlierChange {
 export async function readEarlierChange(
   { client, pull }: PullAccess,
   { headSha, baseRef }: History,
-  files: ChangedFile[],
+  { change: { files }, rules }: ReviewSource,
 ): Promise<EarlierChange | undefined> {
   if (headSha === pull.headSha && baseRef === pull.baseRef) {
     return { files, successors: new Map(files.map((file) => [file, file])), isWhole: true };
   }
   try {
-    const earlier = await readComparison(client, pull.repository, { base: escapePath(pull.baseRef), head: headSha });
-    return { files: earlier.files, successors: pairFiles(earlier.files, files), isWhole: !earlier.mayBeCut };
+    const commits = { repository: pull.repository, base: escapePath(pull.baseRef), head: headSha };
+    const { files: listed, mergeBase, mayBeCut } = await readComparison(client, pull.repository, commits);
+    const earlier = await completeFiles(
+      client,
+      { ...commits, mergeBase },
+      listed,
+      (file) => !exclusionByPath(file, rules),
+    );
+    return { files: earlier, successors: pairFiles(earlier, files), isWhole: !mayBeCut };
   } catch (error) {
     if (isRefusal(error)) return undefined;
     throw error;

@@ -1,10 +1,10 @@
 import { alteredHunks } from '../../diff/altered-hunks.ts';
-import type { ChangedFile, DiffLine, Hunk } from '../../diff/changed-file.ts';
+import { type ChangedFile, type DiffLine, type Hunk, withHunks } from '../../diff/changed-file.ts';
 import type { EarlierFinding } from '../../domain/finding.ts';
 import { changedLines } from '../../domain/review.ts';
 import { reviewModes } from '../../domain/review-mode.ts';
-import { Coverage } from '../../review/coverage.ts';
-import { selectFiles } from '../../review/plan/plan.ts';
+import { accountOf } from '../../review/plan/account.ts';
+import type { LeftToRead } from '../../review/review-context.ts';
 import { chooseModels } from '../models/choose-models.ts';
 import type { ReviewOptions, ReviewSource } from '../review-change.ts';
 import type { EarlierChange } from './earlier-change.ts';
@@ -17,37 +17,56 @@ export interface Since {
   findings: EarlierFinding[];
 }
 
-/**
- * Every file of the change, less the hunks that an earlier review has read. A file with nothing new keeps its name
- * and no hunk, so that models still learn that it changed. Undefined when everything must be read.
- */
-export async function planReading(
+/** What is left to read of each file that an earlier review has read. Undefined when everything must be read. */
+export function planReading(
   source: ReviewSource,
   { history, earlier, findings }: Since,
   options: ReviewOptions,
-): Promise<ChangedFile[] | undefined> {
+): LeftToRead | undefined {
   if (options.force || !earlier || isInDoubt(history, earlier) || isCloserLook(history, source, options)) {
     return undefined;
   }
-  const { files } = source.change;
-  const selected = await selectFiles(source, new Coverage(files));
-  // The engine refuses it then.
-  if (changedLines(selected) > source.rules.config.review.max_changed_lines) return undefined;
-
   const unread = new Set(history.unreadPaths);
   const read = earlier.files.filter(({ path }) => !unread.has(path));
   // Any of the other files may have relied on one that was taken out.
   if (read.some((old) => !earlier.successors.has(old))) return undefined;
 
   const readByPath = new Map(read.map((old) => [old.path, old]));
-  const isSelected = new Set(selected);
   const inQuestion = findings.filter(({ state, awaitsReading }) => state !== 'fixed' && awaitsReading);
-  return files.map((file) => {
+  const leftToRead: LeftToRead = new Map();
+  for (const file of source.change.files) {
     const old = readByPath.get(file.path);
-    if (!isSelected.has(file) || file.content !== 'text' || old?.content !== 'text') return file;
+    if (!old) continue;
+    const [before, now] = [accountOf(old, source.rules), accountOf(file, source.rules)];
+    if (before.kind !== 'shown' || now.kind !== 'shown') continue;
     const own = inQuestion.filter(({ path }) => path === file.path);
-    return withHunks(file, hunksToRead(old, file, own));
-  });
+    const left = leftOf(before.file, now.file, own);
+    if (left) leftToRead.set(file.path, left);
+  }
+  return leftToRead;
+}
+
+/** Both files are as the model is shown them. Undefined when all of it is to be read. */
+function leftOf(
+  old: ChangedFile,
+  file: ChangedFile,
+  inQuestion: EarlierFinding[],
+): ChangedFile | 'nothing' | undefined {
+  if (old.status === 'deleted' || file.status === 'deleted') {
+    return old.status === file.status && inQuestion.length === 0 ? 'nothing' : undefined;
+  }
+  const hunks = hunksToRead(old, file, inQuestion);
+  const told = ({ previousPath, content, remarks = [] }: ChangedFile): string =>
+    [previousPath, content, ...remarks].join();
+  if (hunks.length === 0 && inQuestion.length === 0 && told(old) === told(file)) {
+    // With its last hunk taken out, only a line about the file is left, and that is new.
+    return file.hunks.length === 0 && old.hunks.length > 0 ? undefined : 'nothing';
+  }
+  const left = withHunks(file, hunks);
+  const isAll = left.additions === file.additions && left.deletions === file.deletions;
+  if (isAll || (hunks.length === 0 && !file.remarks?.length)) return undefined;
+  // An excerpt of an added file must not pass for all of it.
+  return { ...left, status: file.status === 'added' ? 'modified' : file.status };
 }
 
 function isInDoubt({ status, omitted, changedLines: linesThen, isCutShort }: History, earlier: EarlierChange): boolean {
@@ -76,14 +95,4 @@ function hunksToRead(old: ChangedFile, file: ChangedFile, inQuestion: EarlierFin
     for (const shown of own) wanted.add(shown);
   }
   return alteredHunks(old.hunks, file.hunks, (line) => wanted.has(line));
-}
-
-function withHunks(file: ChangedFile, hunks: Hunk[]): ChangedFile {
-  const lines = hunks.flatMap((hunk) => hunk.lines);
-  const additions = lines.filter(({ kind }) => kind === 'added').length;
-  const deletions = lines.filter(({ kind }) => kind === 'deleted').length;
-  if (additions === file.additions && deletions === file.deletions) return file;
-  // An excerpt of an added file must not pass for all of it.
-  const status = file.status === 'added' ? 'modified' : file.status;
-  return { ...file, status, additions, deletions, hunks };
 }

@@ -1,7 +1,8 @@
-import type { ChangedFile } from '../../diff/changed-file.ts';
 import { alarm } from '../../domain/alarm.ts';
 import type { FileCoverage, Review } from '../../domain/review.ts';
 import { isHiddenPath } from '../../repo/hidden-path.ts';
+import { readBefore } from '../../review/plan/plan.ts';
+import type { LeftToRead } from '../../review/review-context.ts';
 import type { PullAccess } from '../pull/pull-access.ts';
 import { type ReviewOptions, type ReviewSource, reviewChange } from '../review-change.ts';
 import { readEarlierChange } from './earlier-change.ts';
@@ -25,15 +26,14 @@ export async function reviewSince(
   const hasFindings = history.findings.length + history.omitted.findings > 0;
   const threads: ThreadStates = hasFindings ? await readThreadStates(client, pull) : new Map();
   const standing = { ...history, findings: history.findings.map((finding) => withThreadState(finding, threads)) };
-  const earlier = await readEarlierChange(opened, history, files);
+  const earlier = await readEarlierChange(opened, history, source);
   const findings = await followFindings(opened, standing, earlier, files);
 
   const isSameBase = history.baseRef === pull.baseRef;
-  const toRead = isSameBase ? await planReading(source, { history, earlier, findings }, options) : undefined;
+  const leftToRead = isSameBase ? planReading(source, { history, earlier, findings }, options) : undefined;
   const openFindings = findings.filter(({ state, path }) => state === 'open' && !isHiddenPath(path, source.rules));
-  const change = { ...source.change, files: toRead ?? files };
-  const read = await reviewChange({ ...source, change, openFindings }, options);
-  const review = toRead ? forWholeChange(read, files, toRead, history) : read;
+  const read = await reviewChange({ ...source, leftToRead, openFindings }, options);
+  const review = leftToRead ? forWholeChange(read, leftToRead, history) : read;
   // It ended before the engine started, so it says nothing of any file.
   if (!review.receipt) return rescored({ ...review, earlierFindings: findings });
   return rescored({ ...review, ...settleFindings(review, findings, threads, pull.headSha) });
@@ -53,22 +53,18 @@ async function reviewAfterLoss(
 }
 
 /** Counts what the earlier review read as read. */
-function forWholeChange(review: Review, files: ChangedFile[], toRead: ChangedFile[], history: History): Review {
+function forWholeChange(review: Review, leftToRead: LeftToRead, history: History): Review {
   const commit = history.headSha.slice(0, 7);
-  const isCarried = (index: number): boolean => toRead[index]?.hunks.length === 0 && toRead[index] !== files[index];
-  const accounts = review.files.map((account, index): FileCoverage => {
-    const { additions, deletions } = files[index] ?? account;
-    const carried = { coverage: 'reviewed', reason: `unchanged since ${commit}` } as const;
-    return { ...account, additions, deletions, ...(isCarried(index) && carried) };
-  });
-  const narrowed = new Set(files.filter((file, index) => toRead[index]?.hunks !== file.hunks).map(({ path }) => path));
-  const doubts = history.doubts.filter(({ path }) => narrowed.has(path));
+  const isCarried = ({ reason }: FileCoverage): boolean => reason === readBefore;
+  const carried = { coverage: 'reviewed', reason: `unchanged since ${commit}` } as const;
+  const accounts = review.files.map((account) => (isCarried(account) ? { ...account, ...carried } : account));
+  const doubts = history.doubts.filter(({ path }) => leftToRead.has(path));
   const dropped = [
     ...review.dropped,
     ...doubts.map((doubt) => ({ ...doubt, reason: 'filtered out in an earlier review' })),
   ];
   const whole = { ...review, files: accounts, dropped, buildsOn: history.headSha };
-  if (review.status === 'failed' || review.score !== null || !files.some((_, index) => isCarried(index))) return whole;
+  if (review.status === 'failed' || review.score !== null || !review.files.some(isCarried)) return whole;
 
   // The engine read nothing, so it gave no score. The open findings will set it.
   if (review.status !== 'skipped') return { ...whole, score: 10 };

@@ -29,7 +29,7 @@ export function settleFindings(
     // A note rates nothing anew, but it shows that the problem is not gone.
     if (stillSeen.has(earlier)) return { ...earlier, awaitsReading: undefined };
     const mayBeFixed = earlier.state === 'open' || threads.get(earlier.id)?.standing === 'resolved';
-    const wasRead = review.status !== 'failed' && isAccountedFor(fileByPath.get(earlier.path));
+    const wasRead = review.status !== 'failed' && isAccountedFor(fileByPath.get(earlier.path), review);
     if (!earlier.awaitsReading || !wasRead) return earlier;
     const settled = { ...earlier, awaitsReading: undefined };
     return mayBeFixed && earlier.state !== 'fixed' ? { ...settled, state: 'fixed', fixedIn: headSha } : settled;
@@ -65,10 +65,9 @@ function foundAgain(earlier: EarlierFinding, repeat: Finding): EarlierFinding {
 }
 
 /** Read in full, or with no changed line left to hold a problem. */
-function isAccountedFor(file: FileCoverage | undefined): boolean {
-  return (
-    !file || file.coverage === 'reviewed' || (file.coverage === 'excluded' && file.additions + file.deletions === 0)
-  );
+function isAccountedFor(file: FileCoverage | undefined, { unlistedFiles }: Review): boolean {
+  if (!file) return unlistedFiles === undefined;
+  return file.coverage === 'reviewed' || (file.coverage === 'excluded' && file.additions + file.deletions === 0);
 }
 
 /** A thread is found by its finding's id, so a problem that comes back, or a second one on a line, needs its own. */

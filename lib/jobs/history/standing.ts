@@ -9,7 +9,7 @@ import { readThreadStates, type ThreadStates, withThreadState } from './thread-s
 export function rescored(given: Review): Review {
   const review = withRejectedApart(given);
   const open = openFindings(review);
-  return { ...review, score: review.score === null ? null : scoreOf(open), verdict: verdictOf(review.status, open) };
+  return { ...review, score: review.score === null ? null : scoreOf(open), verdict: verdictOf(review, open) };
 }
 
 /** They are followed from push to push like any dismissed finding, but must stay out of all that GitHub is sent. */

@@ -1,12 +1,12 @@
 import type { ChangedFile } from '../../diff/changed-file.ts';
-import { diffLimits } from '../../diff/limits.ts';
-import { alarm } from '../../domain/alarm.ts';
 import { type Review, unreviewed } from '../../domain/review.ts';
 import type { GitHubClient } from '../../github/api/client.ts';
-import { readPullFiles } from '../../github/read/pull-files.ts';
+import { completeFiles } from '../../github/read/complete-files.ts';
+import { readPullFiles, unlistedFilesOf } from '../../github/read/pull-files.ts';
 import { type PullRequest, readPullRequest } from '../../github/read/pull-request.ts';
 import { openPullSnapshot } from '../../github/read/pull-snapshot.ts';
 import type { Snapshot } from '../../repo/snapshot/snapshot.ts';
+import { exclusionByPath } from '../../review/plan/account.ts';
 import type { History } from '../history/history.ts';
 import { reviewSince } from '../history/review-since.ts';
 import { misconfigured, type ReviewOptions, type ReviewSource, reviewChange } from '../review-change.ts';
@@ -20,36 +20,35 @@ const supersededReason = 'The pull request has moved on; its new head gets a rev
 export function endWithoutReading({ pull, rules, rulesError }: OpenedPull, isForced: boolean): Review | undefined {
   if (rulesError) return misconfigured(rulesError);
   const skipReason = isForced ? undefined : skipReasonOf(pull, rules.config.review);
-  if (skipReason) return unreviewed('skipped', skipReason);
-  if (pull.changedFiles <= diffLimits.files) return undefined;
-
-  const reason = `The pull request changes ${pull.changedFiles} files, over the limit of ${diffLimits.files}. Split it.`;
-  return unreviewed('skipped', reason, { alarms: [alarm('pr_too_large', reason)] });
+  return skipReason ? unreviewed('skipped', skipReason) : undefined;
 }
 
-/** With a history, only what is new is read and reported. The files are always those of the whole pull request. */
+/** With a history, only what is new is read and reported. The files are all those that GitHub lists. */
 export async function reviewPull(
   opened: OpenedPull,
   options: ReviewOptions & TrackerOptions & Pick<ReviewSource, 'recall'>,
   history?: History,
 ): Promise<{ review: Review; files: ChangedFile[] }> {
-  return withPullSource(opened, async (read) => {
+  return withPullSource(opened, async (read, files) => {
     const source = { ...read, recall: options.recall, readTickets: () => readTickets(opened, options) };
     const review = await (history ? reviewSince(history, opened, source, options) : reviewChange(source, options));
-    return { review, files: source.change.files };
+    return { review, files };
   });
 }
 
 /** Does `work` on the pull request's whole change and the snapshot of its head, and then closes that. */
 export async function withPullSource<Result>(
   { client, pull, trusted, rules }: OpenedPull,
-  work: (source: ReviewSource & { snapshot: Snapshot }) => Promise<Result>,
+  work: (source: ReviewSource & { snapshot: Snapshot }, listed: ChangedFile[]) => Promise<Result>,
 ): Promise<Result> {
-  const files = await readPullFiles(client, pull);
+  const listed = await readPullFiles(client, pull);
+  const commits = { repository: pull.repository, base: pull.baseSha, head: pull.headSha };
+  const files = await completeFiles(client, commits, listed, (file) => !exclusionByPath(file, rules));
+  const change = { title: pull.title, description: pull.body, files, unlistedFiles: unlistedFilesOf(pull, listed) };
   const changedPaths = files.filter((file) => file.status !== 'deleted').map((file) => file.path);
   const snapshot = openPullSnapshot(client, pull, { isIgnored: rules.isIgnored, changedPaths });
   try {
-    return await work({ change: { title: pull.title, description: pull.body, files }, rules, trusted, snapshot });
+    return await work({ change, rules, trusted, snapshot }, listed);
   } finally {
     await snapshot.close();
   }

@@ -41,6 +41,7 @@ export async function fundedReview(
     force: requestId !== undefined,
     isHosted: true,
     checkpoints: checkpointsOf(run.record, services),
+    startedAt: Date.parse(run.record.restartedAt ?? run.record.createdAt),
     storedIndex: () => storedIndex(run.record.repositoryId, services),
     deadline: modelDeadline(attempt),
     canRetryLater: !attempt.isLast,

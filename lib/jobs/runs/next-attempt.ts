@@ -68,6 +68,7 @@ function afresh(earlier: Run | undefined, headSha: string, request: ReviewReques
     attempts: earlier?.attempts ?? 0,
     // Nothing was wrong with the answers of a run that only lost its message.
     firstAttempt: earlier?.isGivenUp ? earlier.firstAttempt : earlier && earlier.attempts + 1,
+    restartedAt: earlier?.isGivenUp ? earlier.restartedAt : earlier && now,
     earlierUsd: earlier?.usage.costUsd,
     crashes: 0,
     createdAt: earlier?.createdAt ?? now,

@@ -44,7 +44,7 @@ const maxHeadsKept = 20;
 export class Watcher {
   readonly #client: GitHubClient;
   /** By pull request: the answers that its interrupted review has already paid for. */
-  readonly #answers = new Map<PullState, Map<string, Checkpoint>>();
+  readonly #answers = new Map<PullState, { byCall: Map<string, Checkpoint>; startedAt: number }>();
   /** Not stored, so that a restart with a higher cap goes on at once. */
   readonly #cappedUntil = new Map<RepositoryState, number>();
   #rationedUntil = 0;
@@ -123,7 +123,7 @@ export class Watcher {
     const { listed, repository, pull } = due;
     const settings = settingsFor(this.options.settings, listed.repository);
     // The size plays no part in the rules, and the review reads it.
-    const sizeless = { ...listed, changedFiles: 0, changedLines: 0 };
+    const sizeless = { ...listed, changedFiles: 0, baseSha: '' };
     const opened = rulesByRepository.get(repository) ?? (await openPull(this.#client, sizeless, settings));
     rulesByRepository.set(repository, opened);
 
@@ -147,7 +147,7 @@ export class Watcher {
     });
     const result = await reviewNamedPull(
       { ...this.request, repository: listed.repository, pull: listed.number },
-      { ...this.options, budget, checkpoints: this.#checkpointsOf(pull), canRetryLater: true },
+      { ...this.options, budget, ...this.#keptFor(pull), canRetryLater: true },
     );
     const misconfiguration = misconfigurationOf(result.review);
     if (misconfiguration) throw new InputError(misconfiguration);
@@ -193,10 +193,18 @@ export class Watcher {
     this.report({ type: 'rationed', until: new Date(until) });
   }
 
-  #checkpointsOf(pull: PullState): Checkpoints {
-    const answers = this.#answers.get(pull) ?? new Map<string, Checkpoint>();
-    this.#answers.set(pull, answers);
-    return { get: async (call) => answers.get(call), put: async (call, answer) => void answers.set(call, answer) };
+  /** What lets another try reuse the answers of the one before. */
+  #keptFor(pull: PullState): { checkpoints: Checkpoints; startedAt: number } {
+    const kept = this.#answers.get(pull) ?? { byCall: new Map<string, Checkpoint>(), startedAt: Date.now() };
+    this.#answers.set(pull, kept);
+    const { byCall, startedAt } = kept;
+    return {
+      startedAt,
+      checkpoints: {
+        get: async (call) => byCall.get(call),
+        put: async (call, answer) => void byCall.set(call, answer),
+      },
+    };
   }
 
   #forgetClosed({ pulls }: RepositoryState, open: ListedPull[]): void {

@@ -1,4 +1,5 @@
-import { type GitOptions, gitRecords, streamGit } from './run-git.ts';
+import type { BlobReader } from '../../diff/fill-patches.ts';
+import { type GitOptions, git, gitRecords, streamGit } from './run-git.ts';
 
 export interface Blob {
   path: string;
@@ -61,6 +62,24 @@ export async function* readBlobs(
   } finally {
     await chunks.return(undefined);
   }
+}
+
+/** Takes ids in full or cut short, as a diff has them. */
+export function gitBlobReader(directory: string, options: Pick<GitOptions, 'env'> = {}): BlobReader {
+  return async function* (ids, keepBytes) {
+    const input = ids.map((id) => `${id}\n`).join('');
+    const records = (await git(directory, ['cat-file', '--batch-check'], { ...options, input })).split('\n');
+    const blobs = records.map((record): Blob => {
+      const [, id = '', size] = /^(\w+) blob (\d+)$/.exec(record) ?? [];
+      return { path: id, id, size: Number(size) };
+    });
+    const contents = readBlobs(directory, blobs, { ...options, keepBytes });
+    try {
+      for (const { size } of blobs) yield Number.isNaN(size) ? undefined : (await contents.next()).value?.bytes;
+    } finally {
+      await contents.return(undefined);
+    }
+  };
 }
 
 class ByteReader {

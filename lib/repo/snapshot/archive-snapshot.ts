@@ -5,7 +5,6 @@ import { messageOf, ServiceError } from '../../domain/errors.ts';
 import type { FileReader } from '../../domain/file-reader.ts';
 import { GuardedSnapshot, type LimitedSnapshotOptions, type Tree, type TreeLoad } from './guarded-snapshot.ts';
 import type { Snapshot } from './snapshot.ts';
-import { snapshotLimits } from './tree-guard.ts';
 
 export interface ArchiveSource {
   /** A tarball, gzipped or not, with everything under one root folder. */
@@ -83,7 +82,7 @@ class ArchiveTree implements Tree {
     parser.on('eof', () => (isWhole = true));
     parser.on('entry', (entry: ReadEntry) => {
       const path = entry.path.slice(entry.path.indexOf('/') + 1);
-      if (!this.admit(entry, path) || !load.isVisible(path)) return entry.resume();
+      if (!this.admit(entry, path, load) || !load.isVisible(path)) return entry.resume();
       const chunks: Buffer[] = [];
       entry.on('end', () => unpacked.push({ path, chunks }));
       return entry.on('data', (chunk) => chunks.push(chunk));
@@ -103,9 +102,11 @@ class ArchiveTree implements Tree {
     if (!isWhole) throw new Error('it ended early');
   }
 
-  private admit(entry: ReadEntry, path: string): boolean {
+  private admit(entry: ReadEntry, path: string, load: TreeLoad): boolean {
     if (entry.type === 'Directory') return false;
-    if (regularFileTypes.has(entry.type) && entry.size <= snapshotLimits.fileBytes) return true;
+    const isFile = regularFileTypes.has(entry.type);
+    if (isFile && entry.size <= load.maxBytesOf(path)) return true;
+    if (isFile && load.isVisible(path)) load.addOversized(path);
     this.refused.add(path);
     return false;
   }

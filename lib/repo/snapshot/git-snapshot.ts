@@ -2,23 +2,27 @@ import { notAFile, type SettingsReader, settingsReader } from '../../config/repo
 import { type Blob, type Entry, findEntry, listBlobs, listRoot, readBlobs } from '../git/objects.ts';
 import { GuardedSnapshot, type LimitedSnapshotOptions, type Tree } from './guarded-snapshot.ts';
 import type { Snapshot } from './snapshot.ts';
-import { isTreePath, maxReadBytes, snapshotLimits } from './tree-guard.ts';
+import { isTreePath, maxReadBytes } from './tree-guard.ts';
 
 /** `directory` is a bare repository, or any folder of a working tree. */
 export function openGitSnapshot(directory: string, commit: string, options: LimitedSnapshotOptions): Snapshot {
   let listing: Promise<Map<string, Blob>> | undefined;
-  const smallBlobs = (): Promise<Map<string, Blob>> => {
-    listing ??= listSmallBlobs(directory, commit);
+  const blobsByPath = (): Promise<Map<string, Blob>> => {
+    listing ??= listBlobs(directory, commit).then((blobs) => new Map(blobs.map((blob) => [blob.path, blob])));
     return listing;
   };
   const tree: Tree = {
-    async readOne(path) {
-      const blob = (await smallBlobs()).get(path);
-      return blob && readBlob(directory, blob);
+    async readOne(path, maxBytes) {
+      const blob = (await blobsByPath()).get(path);
+      return blob && blob.size <= maxBytes ? readBlob(directory, blob, maxBytes) : undefined;
     },
-    async readAll({ isVisible, add }) {
-      const visible = [...(await smallBlobs()).values()].filter((blob) => isVisible(blob.path));
-      for await (const { path, bytes } of readBlobs(directory, visible, { keepBytes: maxReadBytes })) add(path, bytes);
+    async readAll({ isVisible, maxBytesOf, add, addOversized }) {
+      const fitting: Blob[] = [];
+      for (const blob of [...(await blobsByPath()).values()].filter(({ path }) => isVisible(path))) {
+        if (blob.size > maxBytesOf(blob.path)) addOversized(blob.path);
+        else fitting.push(blob);
+      }
+      for await (const { path, bytes } of readBlobs(directory, fitting, { keepBytes: Infinity })) add(path, bytes);
     },
   };
   return new GuardedSnapshot(tree, options);
@@ -38,17 +42,12 @@ export function gitFiles(directory: string, commit: string): SettingsReader {
   return settingsReader(async (path) => {
     const entry = isTreePath(path) ? await entryAt(path) : undefined;
     if (entry === 'other') return notAFile;
-    const bytes = entry && (await readBlob(directory, entry));
+    const bytes = entry && (await readBlob(directory, entry, maxReadBytes));
     return bytes && new TextDecoder().decode(bytes);
   });
 }
 
-async function listSmallBlobs(directory: string, commit: string): Promise<Map<string, Blob>> {
-  const blobs = await listBlobs(directory, commit);
-  return new Map(blobs.filter((blob) => blob.size <= snapshotLimits.fileBytes).map((blob) => [blob.path, blob]));
-}
-
-async function readBlob(directory: string, blob: Blob): Promise<Buffer | undefined> {
-  for await (const { bytes } of readBlobs(directory, [blob], { keepBytes: maxReadBytes })) return bytes;
+async function readBlob(directory: string, blob: Blob, keepBytes: number): Promise<Buffer | undefined> {
+  for await (const { bytes } of readBlobs(directory, [blob], { keepBytes })) return bytes;
   return undefined;
 }

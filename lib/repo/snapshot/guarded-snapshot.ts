@@ -1,20 +1,26 @@
 import { setImmediate } from 'node:timers/promises';
+import { decodeText, holdsText } from '../../diff/decode-text.ts';
+import { hasBinaryName } from '../../diff/file-types.ts';
 import { isHiddenPath } from '../hidden-path.ts';
 import type { Snapshot, SnapshotFile, SnapshotOptions } from './snapshot.ts';
 import { TextStore } from './text-store.ts';
-import { isSmallText, isTreePath, snapshotLimits } from './tree-guard.ts';
+import { fileLimits, isTreePath, snapshotLimits } from './tree-guard.ts';
 
 export interface TreeLoad {
   isVisible(path: string): boolean;
+  maxBytesOf(path: string): number;
   /** Takes a visible regular file. */
   add(path: string, bytes: Buffer): void;
+  /** Takes the name of one that is not read, as it is over its limit. */
+  addOversized(path: string): void;
   /** Aborted when the snapshot closes. */
   signal: AbortSignal;
 }
 
 /** Where a snapshot's bytes come from. It gives regular files only, never what a link points to. */
 export interface Tree {
-  readOne(path: string): Promise<Buffer | undefined>;
+  /** Of a file over `maxBytes` it gives nothing, or more than that. */
+  readOne(path: string, maxBytes: number): Promise<Buffer | undefined>;
   readAll(load: TreeLoad): Promise<void>;
 }
 
@@ -26,18 +32,20 @@ export interface LimitedSnapshotOptions extends SnapshotOptions {
 /** Lets timers and other reviews' I/O run during a long stretch of synchronous reads. */
 export const filesBetweenPauses = 200;
 
-const decoder = new TextDecoder();
-
 /** Decides what exists in a snapshot, whatever its source. The tree is read once, and later scans read the copy. */
 export class GuardedSnapshot implements Snapshot {
   private readonly closing = new AbortController();
   private loading: Promise<readonly string[]> | undefined;
   private store: TextStore | undefined;
+  readonly #maxBytesOf: (path: string) => number;
+  oversized: readonly string[] = [];
 
   constructor(
     private readonly tree: Tree,
     private readonly options: LimitedSnapshotOptions,
-  ) {}
+  ) {
+    this.#maxBytesOf = fileLimits(options.changedPaths);
+  }
 
   get isCut(): boolean {
     return this.store?.isCut ?? false;
@@ -45,8 +53,9 @@ export class GuardedSnapshot implements Snapshot {
 
   async read(path: string): Promise<string | undefined> {
     if (!this.isVisible(path)) return undefined;
-    const bytes = this.store?.read(path) ?? (await this.tree.readOne(path));
-    return bytes && isSmallText(bytes) ? decoder.decode(bytes) : undefined;
+    const maxBytes = this.#maxBytesOf(path);
+    const bytes = this.store?.read(path) ?? (await this.tree.readOne(path, maxBytes));
+    return bytes && bytes.length <= maxBytes && holdsText(path, bytes) ? decodeText(bytes) : undefined;
   }
 
   async paths(): Promise<readonly string[]> {
@@ -64,7 +73,7 @@ export class GuardedSnapshot implements Snapshot {
       if (index % filesBetweenPauses === 0) await setImmediate();
       this.closing.signal.throwIfAborted();
       const stored = this.store?.read(path);
-      const text = stored ? decoder.decode(stored) : await this.read(path);
+      const text = stored ? decodeText(stored) : await this.read(path);
       if (text !== undefined) yield { path, text };
     }
   }
@@ -81,18 +90,25 @@ export class GuardedSnapshot implements Snapshot {
   private async load(): Promise<readonly string[]> {
     const { signal } = this.closing;
     const store = new TextStore(this.options.changedPaths, this.options.maxTextBytes ?? snapshotLimits.textBytes);
+    const oversized = new Set<string>();
+    const addOversized = (path: string): void => {
+      if (!hasBinaryName(path)) oversized.add(path);
+    };
     const add = (path: string, bytes: Buffer): void => {
       signal.throwIfAborted();
-      if (isSmallText(bytes)) store.add(path, bytes);
+      if (bytes.length > this.#maxBytesOf(path)) addOversized(path);
+      else if (holdsText(path, bytes)) store.add(path, bytes);
     };
     try {
-      await this.tree.readAll({ isVisible: (path) => this.isVisible(path), add, signal });
+      const isVisible = (path: string): boolean => this.isVisible(path);
+      await this.tree.readAll({ isVisible, maxBytesOf: this.#maxBytesOf, add, addOversized, signal });
       signal.throwIfAborted();
     } catch (error) {
       store.close();
       throw error;
     }
     this.store = store;
+    this.oversized = [...oversized].sort();
     return store.sortedPaths();
   }
 }

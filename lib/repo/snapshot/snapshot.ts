@@ -16,6 +16,8 @@ export interface Snapshot extends FileReader {
   scan(paths?: readonly string[]): AsyncIterable<SnapshotFile>;
   /** True once loading has left files out for size. */
   readonly isCut: boolean;
+  /** The files that `paths` lacks for their own size, once it has been called. */
+  readonly oversized: readonly string[];
   close(): Promise<void>;
 }
 

@@ -19,16 +19,16 @@ export function openWorkingTreeSnapshot(directory: string, options: LimitedSnaps
     return listing;
   };
   const tree: Tree = {
-    async readOne(path) {
+    async readOne(path, maxBytes) {
       const paths = await projectPaths();
-      return !paths || paths.has(path) ? new Folder(directory).readIfAllowed(path) : undefined;
+      return !paths || paths.has(path) ? new Folder(directory).readIfAllowed(path, maxBytes + 1) : undefined;
     },
-    async readAll({ isVisible, add }) {
+    async readAll({ isVisible, maxBytesOf, add }) {
       const folder = new Folder(directory);
       const visible = [...((await projectPaths()) ?? [])].filter(isVisible);
       for (const [index, path] of visible.entries()) {
         if (index % filesBetweenPauses === 0) await setImmediate();
-        const bytes = folder.readIfAllowed(path);
+        const bytes = folder.readIfAllowed(path, maxBytesOf(path) + 1);
         if (bytes) add(path, bytes);
       }
     },
@@ -39,10 +39,15 @@ export function openWorkingTreeSnapshot(directory: string, options: LimitedSnaps
 /** For configuration: it hides no file, and gives the start of one that is too large. */
 export function workingTreeFiles(directory: string): SettingsReader {
   return settingsReader(async (path) => {
-    const entry = isTreePath(path) ? new Folder(directory).entryAt(path) : undefined;
+    const entry = isTreePath(path) ? new Folder(directory).entryAt(path, maxReadBytes) : undefined;
     if (entry === denied) throw new InputError(`Cannot read ${path}: permission is denied.`);
     return Buffer.isBuffer(entry) ? new TextDecoder().decode(entry) : entry;
   });
+}
+
+/** The start of a regular file, hidden or not. */
+export function workingTreeBytes(directory: string, path: string, length: number): Buffer | undefined {
+  return isTreePath(path) ? new Folder(directory).readIfAllowed(path, length) : undefined;
 }
 
 async function listProjectPaths(directory: string): Promise<Set<string> | undefined> {
@@ -61,17 +66,17 @@ class Folder {
   constructor(private readonly root: string) {}
 
   /** One file that the user may not read, such as one that a container left, must not cost a review its context. */
-  readIfAllowed(path: string): Buffer | undefined {
-    const entry = this.entryAt(path);
+  readIfAllowed(path: string, length: number): Buffer | undefined {
+    const entry = this.entryAt(path, length);
     return Buffer.isBuffer(entry) ? entry : undefined;
   }
 
-  entryAt(path: string): Buffer | typeof notAFile | typeof denied | undefined {
+  entryAt(path: string, length: number): Buffer | typeof notAFile | typeof denied | undefined {
     try {
       if (!this.isRealFolder(posix.dirname(path))) return undefined;
       const file = join(this.root, path);
       const stats = lstatSync(file);
-      return stats.isFile() ? readStart(file, Math.min(stats.size, maxReadBytes)) : notAFile;
+      return stats.isFile() ? readStart(file, Math.min(stats.size, length)) : notAFile;
     } catch (error) {
       const { code = '' } = error as NodeJS.ErrnoException;
       if (absenceCodes.has(code)) return undefined;

@@ -6,8 +6,8 @@ import { splitLines } from '../split-lines.ts';
 import { readSymbols } from '../syntax/read-symbols.ts';
 import { literalFilter } from './literal-filter.ts';
 import { contextArgument, type FileMatches, mostMatches, mostMatchingFiles, showMatches } from './matches.ts';
-import { cutTreeNote } from './output.ts';
-import { filterArgument, filteredPaths, nearestFirst } from './path-filter.ts';
+import { cutTreeNote, oversizedNote } from './output.ts';
+import { filterArgument, filteredPaths, matchingPaths, nearestFirst } from './path-filter.ts';
 import { defineTool } from './tool.ts';
 
 /** One line is matched without a pause, so these two bound how far a search can overrun its deadline. */
@@ -66,6 +66,7 @@ export const grep = defineTool({
       files.length === mostMatchingFiles &&
         `Stopped at ${files.length} files with a match. Narrow the pattern or the path.`,
       hasLongLines && `Only the first ${longestSearchedLine} characters of longer lines were searched.`,
+      oversizedNote(await matchingPaths(snapshot.oversized, path, deadline)),
       cutTreeNote(snapshot),
     );
   },

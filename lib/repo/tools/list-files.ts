@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { cutTreeNote, Output } from './output.ts';
-import { filterArgument, filteredPaths } from './path-filter.ts';
+import { cutTreeNote, Output, oversizedNote } from './output.ts';
+import { filterArgument, filteredPaths, matchingPaths } from './path-filter.ts';
 import { defineTool } from './tool.ts';
 
 const mostEntries = 100;
@@ -19,6 +19,7 @@ export const listFiles = defineTool({
       paths.length === 0 && 'No files.',
       isFolded && `${paths.length} files in all. Give a folder or a glob as path to see more.`,
       output.isFull && `Cut after ${output.count} of ${entries.length} entries.`,
+      oversizedNote(await matchingPaths(snapshot.oversized, path, deadline)),
       cutTreeNote(snapshot),
     );
   },

@@ -1,5 +1,7 @@
+import { counted, sizeText } from '../../domain/quantities.ts';
 import { clipLine } from '../secrets/masked-lines.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
+import { snapshotLimits } from '../snapshot/tree-guard.ts';
 
 /** About 4,000 tokens. Every later turn of the conversation pays for an answer again. */
 const mostCharacters = 12_000;
@@ -43,4 +45,14 @@ export class Output {
 /** Without this, finding nothing would read as proof that there is nothing. */
 export function cutTreeNote(snapshot: Snapshot): string | false {
   return snapshot.isCut && 'The repository is too large to load whole, so some files were not searched.';
+}
+
+/** Tells of files that exist but that no tool can open. */
+export function oversizedNote(paths: readonly string[]): string | false {
+  const [limit, changedLimit] = [snapshotLimits.fileBytes, snapshotLimits.changedFileBytes].map(sizeText);
+  const subject = paths.length === 1 ? `${paths[0]} is` : `${counted(paths.length, 'file')}, such as ${paths[0]}, are`;
+  return (
+    paths.length > 0 &&
+    `${subject} too large to read or search: the limit is ${changedLimit} for a changed file and ${limit} for any other.`
+  );
 }

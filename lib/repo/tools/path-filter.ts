@@ -6,6 +6,7 @@ import type { Snapshot } from '../snapshot/snapshot.ts';
 import { languageOf } from '../syntax/languages.ts';
 import { isTestFile } from '../test-file.ts';
 import type { Deadline } from './deadline.ts';
+import { oversizedNote } from './output.ts';
 import { pathArgument } from './tool.ts';
 
 const mostAlternatives = 100;
@@ -24,17 +25,27 @@ export async function filteredPaths(
 ): Promise<readonly string[]> {
   const paths = await snapshot.paths();
   deadline.check();
+  const matching = await matchingPaths(paths, filter, deadline);
+  if (!filter || matching.length > 0) return matching;
+  const tooLarge = oversizedNote(await matchingPaths(snapshot.oversized, filter, deadline));
+  throw new InputError(tooLarge || `No file matches ${filter}.${nearestHint(paths, filter)}`);
+}
+
+export async function matchingPaths(
+  paths: readonly string[],
+  filter: string | undefined,
+  deadline: Deadline,
+): Promise<readonly string[]> {
   if (!filter) return paths;
   // Tried literally first, since real folders have names like `[id]`.
   const matching = under(paths, filter);
-  if (matching.length > 0) return matching;
+  if (matching.length > 0 || paths.length === 0) return matching;
 
   const matches = pathMatcher(alternativesOf(filter));
   for (const path of paths) {
     await deadline.pause();
     if (matches(path)) matching.push(path);
   }
-  if (matching.length === 0) throw new InputError(`No file matches ${filter}.${nearestHint(paths, filter)}`);
   return matching;
 }
 

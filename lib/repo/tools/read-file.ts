@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { InputError } from '../../domain/errors.ts';
 import { maskedLines } from '../secrets/masked-lines.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
-import { numbered, Output } from './output.ts';
+import { numbered, Output, oversizedNote } from './output.ts';
 import { nearestHint, under } from './path-filter.ts';
 import { defineTool, pathArgument } from './tool.ts';
 
@@ -35,5 +35,6 @@ export const readFile = defineTool({
 async function whyMissing(snapshot: Snapshot, path: string): Promise<string> {
   const paths = await snapshot.paths();
   if (under(paths, path).length > 0) return `${path} is a folder. Use list_files.`;
-  return `No readable file ${path}: it is absent, binary, too large or hidden from review.${nearestHint(paths, path)}`;
+  const tooLarge = snapshot.oversized.includes(path) && oversizedNote([path]);
+  return tooLarge || `No readable file ${path}: it is absent, binary or hidden from review.${nearestHint(paths, path)}`;
 }

@@ -1,5 +1,6 @@
 import { pathMatcher } from '../../config/path-matcher.ts';
 import type { ChangedFile } from '../../diff/changed-file.ts';
+import { diffLimits, patchBytes } from '../../diff/limits.ts';
 import type { CachePoint, Model, ModelRequest, TextBlock } from '../../model/model.ts';
 import type { ContextSnippet } from '../../repo/context/selection.ts';
 import { isHiddenPath } from '../../repo/hidden-path.ts';
@@ -38,7 +39,19 @@ export async function relatedCode(
 
   const { gatherContext } = await import('../../repo/context/gather-context.ts');
   const importers = await importerLists(files, await context.index?.());
-  return gatherContext(snapshot, files, { tokenBudget: relatedCodeTokens(files, model), importers, signal });
+  const tokenBudget = relatedCodeTokens(files, model);
+  return gatherContext(snapshot, withDeletedLines(files, context), { tokenBudget, importers, signal });
+}
+
+/** A deleted file may be shown as one line, but its callers are found by what it defined. Edited files go first. */
+function withDeletedLines(files: ChangedFile[], { change }: ReviewContext): ChangedFile[] {
+  const isLine = ({ status, hunks }: ChangedFile): boolean => status === 'deleted' && hunks.length === 0;
+  const originals = new Map(change.files.map((file) => [file.path, file]));
+  const deleted = files.filter(isLine).map((file) => {
+    const original = originals.get(file.path);
+    return original?.content === 'text' && patchBytes(original) <= diffLimits.patchBytes ? original : file;
+  });
+  return [...files.filter((file) => !isLine(file)), ...deleted];
 }
 
 /** `files` and `snippets` come with their secrets masked; the rest is masked here. */
@@ -53,6 +66,7 @@ export async function writeBrief(
   const isOtherPath = (path: string): boolean => !paths.has(path) && !isHiddenPath(path, rules);
   const index = mode === 'quick' ? undefined : await context.index?.();
   const text = materialText({
+    today: context.today,
     title: await masked(change.title ?? ''),
     description: await masked(change.description ?? ''),
     tickets: await ticketsText(context.background?.tickets ?? []),

@@ -18,7 +18,7 @@ export interface FileEvidence {
   sides: Record<Side, NumberedText>;
   /** The lines of each side that the hunks show. */
   shown: Record<Side, Set<number>>;
-  /** Absent when the new file cannot be read. */
+  /** Absent when the new file cannot be read, or cannot take an edit as it was shown. */
   syntax: FileSyntax | undefined;
 }
 
@@ -106,11 +106,14 @@ export class Evidence {
       if (newLine !== undefined) right.set(newLine, text);
       else if (oldLine !== undefined) left.set(oldLine, text);
     }
+    // An edit to the text that the model saw would not be an edit to the bytes of such a file.
+    const isTranscribed = file.isNotebook || (file.encodings?.after ?? 'UTF-8') !== 'UTF-8';
     return {
       file,
       sides: { RIGHT: new NumberedText(right), LEFT: new NumberedText(left) },
       shown: { RIGHT: new Set(lines.flatMap((line) => line.newLine ?? [])), LEFT: new Set(left.keys()) },
-      syntax: source === undefined ? undefined : new FileSyntax(file.path, source, this.#parseAllowance),
+      syntax:
+        source === undefined || isTranscribed ? undefined : new FileSyntax(file.path, source, this.#parseAllowance),
     };
   }
 

@@ -26,7 +26,7 @@ async function check(candidate: Candidate, evidence: Evidence): Promise<Finding 
   const about = await evidence.about(candidate.path);
   if (!about) return 'its file is not among those under review';
 
-  const location = locate(candidate, about);
+  const location = locate(candidate, about) ?? wholeFile(about);
   if (!location) return 'its quote does not stand at or near its line';
 
   const invented = await inventedName(candidate, about, evidence);
@@ -34,6 +34,12 @@ async function check(candidate: Candidate, evidence: Evidence): Promise<Finding 
   if (await isFalseSyntaxClaim(candidate, about)) return 'it claims a syntax error in a file that parses';
 
   return toFinding(candidate, location, about);
+}
+
+/** A file that was only told of, such as a renamed one, has no line to quote. A claim about it goes on its first. */
+function wholeFile({ file: { path, status, hunks } }: FileEvidence): Location | undefined {
+  if (hunks.length > 0) return undefined;
+  return { anchor: { path, line: 1, side: status === 'deleted' ? 'LEFT' : 'RIGHT' }, isExact: false };
 }
 
 /** A rule reads its line from the diff itself, so there is nothing to doubt. */

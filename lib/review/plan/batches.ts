@@ -7,6 +7,8 @@ import { riskOf } from './risk.ts';
 /** What a line's number and marker, and a file's heading, add in a prompt. */
 const lineOverheadTokens = 4;
 const fileOverheadTokens = 20;
+/** An answer has a line for each file, so a batch must not fill up with files that take one line of the prompt. */
+const lineOnlyFileTokens = 80;
 
 export interface Batch {
   /** From 1, riskiest first. */
@@ -99,7 +101,7 @@ function hunkTokens(hunk: Hunk): number {
 }
 
 function headingTokens(file: ChangedFile): number {
-  return estimateTokens(file.path) + fileOverheadTokens;
+  return estimateTokens(file.path) + (file.hunks.length > 0 ? fileOverheadTokens : lineOnlyFileTokens);
 }
 
 function fileTokens(file: ChangedFile): number {

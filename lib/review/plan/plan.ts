@@ -1,44 +1,85 @@
-import pLimit from 'p-limit';
-import type { ChangedFile } from '../../diff/changed-file.ts';
+import type { RepositoryRules } from '../../config/repository/repository-rules.ts';
+import type { Change, ChangedFile } from '../../diff/changed-file.ts';
 import { diffLimits, patchBytes } from '../../diff/limits.ts';
-import { sizeText } from '../../domain/quantities.ts';
-import { changedLines } from '../../domain/review.ts';
+import { counted, grouped } from '../../domain/quantities.ts';
 import type { Coverage } from '../coverage.ts';
 import type { ReviewSource } from '../review-context.ts';
-import { exclusionOf, hasGeneratedHeader, mayHaveGeneratedHeader, withoutIgnoredLines } from './exclusions.ts';
+import { accountOf, withoutDeletedLines } from './account.ts';
+import { pathsWithGeneratedHeader } from './generated-header.ts';
+import { countedLines, withinLimit } from './size-limit.ts';
 
-const maxHeaderReads = 50;
-const parallelHeaderReads = 8;
+/** A deleted check or test can be judged only by what it held, while a deleted folder is noise. */
+const shownDeletions = { fileLines: 100, fileBytes: 16 * 1024, totalLines: 300 };
 
-/** Gives the files to review, and records why each of the others is left out. */
-export async function selectFiles(source: ReviewSource, coverage: Coverage): Promise<ChangedFile[]> {
-  const wanted: ChangedFile[] = [];
-  for (const file of source.change.files) {
-    const reason = exclusionOf(file, source.rules);
-    if (reason) coverage.exclude(file.path, reason);
-    else wanted.push(withoutIgnoredLines(file, source.rules));
-  }
+/** The reason given for a file of which `leftToRead` leaves nothing. */
+export const readBefore = 'read before';
 
-  const generated = await filesWithGeneratedHeader(wanted, source);
-  const selected: ChangedFile[] = [];
-  for (const file of wanted) {
-    if (generated.has(file)) coverage.exclude(file.path, 'generated');
-    else if (file.content === 'withheld') coverage.miss(file.path, 'no patch was available, usually for its size');
-    else if (patchBytes(file) > diffLimits.patchBytes) {
-      coverage.miss(file.path, `its patch is over ${sizeText(diffLimits.patchBytes)}`);
-    } else selected.push(file);
-  }
-  return selected;
+export interface Plan {
+  files: ChangedFile[];
+  /** Says so when the change is too large to be read in full. */
+  excess: string | undefined;
 }
 
-async function filesWithGeneratedHeader(
-  files: ChangedFile[],
-  { rules, trusted }: ReviewSource,
-): Promise<Set<ChangedFile>> {
-  const suspects = files
-    .filter((file) => mayHaveGeneratedHeader(file, rules))
-    .sort((a, b) => changedLines([b]) - changedLines([a]))
-    .slice(0, maxHeaderReads);
-  const verdicts = await pLimit(parallelHeaderReads).map(suspects, (file) => hasGeneratedHeader(file, trusted));
-  return new Set(suspects.filter((_, index) => verdicts[index]));
+/** The files that one review reads. It records why each of the others is left out. */
+export async function planFiles(source: ReviewSource, coverage: Coverage): Promise<Plan> {
+  const { change, rules, leftToRead } = source;
+  const selected = await selectFiles(source, coverage);
+  // The limit is on the whole change, or pushing it in pieces would lift it.
+  const fitting = withinLimit(selected, rules.config.review.max_changed_lines);
+
+  const files: ChangedFile[] = [];
+  let isCut = false;
+  for (const file of selected) {
+    const [part, left] = [fitting.get(file), leftToRead?.get(file.path)];
+    if (left === 'nothing') coverage.exclude(file.path, { reason: readBefore, blocksApproval: false });
+    else if (part === file) files.push(left ?? file);
+    else {
+      if (part) files.push(part);
+      coverage.miss(file.path, 'the change is too large');
+      isCut = true;
+    }
+  }
+  const excesses = [isCut && overLimitNotice(selected, rules), unlistedNotice(change)];
+  return { files, excess: excesses.filter(Boolean).join(' ') || undefined };
+}
+
+/** Each file that can be shown, as it is shown. It records why each of the others is left out. */
+export async function selectFiles(source: ReviewSource, coverage: Coverage): Promise<ChangedFile[]> {
+  const accounts = source.change.files.map((file) => ({ changed: file, account: accountOf(file, source.rules) }));
+  const wanted = accounts.filter(({ account }) => account.kind !== 'excluded').map(({ changed }) => changed);
+  const generated = await pathsWithGeneratedHeader(wanted, source);
+
+  const selected: ChangedFile[] = [];
+  for (const { changed, account } of accounts) {
+    const { path } = changed;
+    if (account.kind === 'excluded') coverage.exclude(path, account);
+    else if (generated.has(path)) coverage.exclude(path, { reason: 'generated', blocksApproval: true });
+    else if (account.kind === 'unread') coverage.miss(path, account.reason);
+    else selected.push(account.file);
+  }
+  return withDeletionsShortened(selected);
+}
+
+function withDeletionsShortened(files: ChangedFile[]): ChangedFile[] {
+  const { fileLines, fileBytes, totalLines } = shownDeletions;
+  const isDeleted = (file: ChangedFile): boolean => file.status === 'deleted' && file.hunks.length > 0;
+  const small = files.filter((file) => isDeleted(file) && file.deletions <= fileLines && patchBytes(file) <= fileBytes);
+  const kept = new Set(small.reduce((sum, file) => sum + file.deletions, 0) <= totalLines ? small : []);
+  return files.map((file) => (isDeleted(file) && !kept.has(file) ? withoutDeletedLines(file) : file));
+}
+
+function overLimitNotice(files: ChangedFile[], { config }: RepositoryRules): string {
+  const lines = files.reduce((sum, file) => sum + countedLines(file), 0);
+  const limit = config.review.max_changed_lines;
+  const [size, most, settings] =
+    lines > limit
+      ? [counted(lines, 'line'), limit, 'ignore_paths or max_changed_lines']
+      : [counted(files.length, 'file'), diffLimits.reviewedFiles, 'ignore_paths'];
+  return `The change has ${size} to review, over the limit of ${grouped(most)}, so only its riskiest files were read. Split it, or adjust ${settings}.`;
+}
+
+function unlistedNotice({ files, unlistedFiles }: Change): string | false {
+  if (unlistedFiles === undefined) return false;
+  const rest = unlistedFiles === null ? 'any others' : `the other ${grouped(unlistedFiles)}`;
+  return `GitHub lists only ${counted(files.length, 'file')} of a pull request: ${rest} could not be listed or read.`;
 }

@@ -6,6 +6,10 @@ import { importersText } from './importers.ts';
 
 const maxDescriptionLength = 4000;
 const maxOtherFiles = 100;
+const kindByContent: Partial<Record<ChangedFile['content'], string>> = {
+  symlink: ', a symbolic link',
+  submodule: ', a submodule',
+};
 
 /** The part of a prompt that is the same for every change to a repository. */
 export function guidanceText({ guidance, config }: RepositoryRules): string {
@@ -16,6 +20,8 @@ export function guidanceText({ guidance, config }: RepositoryRules): string {
 }
 
 export interface Material {
+  /** As YYYY-MM-DD. A model takes the year of its training for the present, and reports any later one as a slip. */
+  today?: string | undefined;
   title: string;
   description: string;
   /** Whole sections, or empty. */
@@ -35,6 +41,7 @@ export function materialText(material: Material): string {
   const { title, description, tickets, memories, files, otherPaths, pathNotes, snippets, importers } = material;
   const about = [title, shortened(description)].filter(Boolean).join('\n\n');
   const sections = [
+    material.today && `Today is ${material.today}.`,
     pathNotes && `# The maintainers' notes on these paths\n${pathNotes}`,
     about && `# The author's description\n${fenced('description', about)}`,
     tickets,
@@ -60,9 +67,10 @@ function pathList(paths: string[]): string {
 
 export function fileText(file: ChangedFile): string {
   const origin = file.previousPath ? ` from ${JSON.stringify(file.previousPath)}` : '';
-  const kind = file.content === 'symlink' ? ', a symbolic link' : '';
+  const kind = kindByContent[file.content] ?? '';
   const hunks = file.hunks.map((hunk) => hunk.lines.map(lineText).join('\n'));
-  return `## ${JSON.stringify(file.path)} (${file.status}${origin}${kind})\n${hunks.join('\n⋮\n')}`;
+  const heading = [`## ${JSON.stringify(file.path)} (${file.status}${origin}${kind})`, ...(file.remarks ?? [])];
+  return [heading.join(' '), hunks.join('\n⋮\n')].filter(Boolean).join('\n');
 }
 
 function lineText({ kind, oldLine, newLine, text }: DiffLine): string {

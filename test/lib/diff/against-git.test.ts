@@ -89,7 +89,7 @@ it('numbers the lines of a link that becomes a file', () => {
   expect(others).toEqual([]);
   expect(file).toMatchObject({ path: 'config', status: 'modified', content: 'text' });
   expect(file.hunks.flatMap((hunk) => hunk.lines)).toEqual([
-    { kind: 'deleted', text: 'elsewhere', oldLine: 1 },
+    { kind: 'deleted', text: 'elsewhere', oldLine: 1, ending: 'none' },
     { kind: 'added', text: 'one', newLine: 1 },
     { kind: 'added', text: 'two', newLine: 2 },
   ]);

@@ -34,7 +34,7 @@ describe('awkward diffs', () => {
 
   it.each(names)("%s gives git's paths and counts", (name) => {
     const counts = parseDiff(read(`${name}.diff`)).map(({ path, additions, deletions, content }) => {
-      return { path, additions, deletions, isBinary: content === 'binary' };
+      return { path, additions, deletions, isBinary: content === 'withheld' };
     });
     expect(counts).toEqual(countsByGit(name));
   });
@@ -111,7 +111,7 @@ describe('parseDiff', () => {
   it('lists changes that a single line stands for', () => {
     const text = 'Binary files old/a and b.png and new/a and b.png differ\nSubmodule vendor/lib 1111111..2222222:\n';
     expect(parseDiff(text)).toMatchObject([
-      { path: 'a and b.png', content: 'binary' },
+      { path: 'a and b.png', content: 'withheld' },
       { path: 'vendor/lib', content: 'submodule' },
     ]);
   });
@@ -163,8 +163,8 @@ describe('parseDiff', () => {
 
   it('takes as many files as the limit, and no more', () => {
     const files = (count) => Array.from({ length: count }, (_, i) => simple.replaceAll('app', `f${i}`)).join('');
-    expect(parseDiff(files(diffLimits.files))).toHaveLength(3000);
-    expect(() => parseDiff(files(diffLimits.files + 1))).toThrow(/more than 3000 files/);
+    expect(parseDiff(files(diffLimits.files))).toHaveLength(100_000);
+    expect(() => parseDiff(files(diffLimits.files + 1))).toThrow(/more than 100,000 files/);
   });
 
   it('counts lines that end in CR against the limit', () => {

@@ -25,6 +25,7 @@ function whenRead(happen: () => Promise<string>): ReviewSource {
     paths: () => real.paths(),
     scan: (paths) => real.scan(paths),
     isCut: false,
+    oversized: [],
     close: async () => {},
   };
   return { ...source, snapshot };

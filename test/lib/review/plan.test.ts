@@ -26,9 +26,9 @@ describe('choosing files', () => {
     const edits = { 'yarn.lock': 'locked\n'.repeat(11_000), 'logo.png': new Uint8Array(9), 'app.min.js': 'x()\n' };
     const { review } = await runReview(await openCart({}, edits), {}, quick);
 
-    expect(review).toMatchObject({ status: 'complete', verdict: 'approve', score: 10 });
+    expect(review).toMatchObject({ status: 'complete', verdict: 'comment', score: 10 });
     expect(coverageOf(review)).toEqual({
-      'app.min.js': 'excluded: generated',
+      'app.min.js': 'excluded: minified',
       'logo.png': 'excluded: binary',
       'yarn.lock': 'excluded: lock file',
       [cart.path]: 'reviewed',

@@ -104,12 +104,12 @@ describe("a repository's settings", () => {
     expect(review.notes).toHaveLength(1 - kept);
   });
 
-  it('max_changed_lines skips a larger change, even when forced', async () => {
+  it('max_changed_lines cuts a larger change short, even when forced', async () => {
     const { review, turns, alarms } = await runReview(await configured({ max_changed_lines: 1 }), {}, { force: true });
 
-    expect(review).toMatchObject({ status: 'skipped', score: null, files: [{ path: cart.path, coverage: 'unread' }] });
+    expect(review).toMatchObject({ status: 'partial', files: [{ path: cart.path, coverage: 'partial' }] });
     expect(alarms).toEqual(['pr_too_large']);
-    expect(turns).toEqual([]);
+    expect(turns[0]?.material.match(/^\S+ [+-] /gm)).toHaveLength(1);
   });
 
   it('mode and passes apply, below the flags', async () => {

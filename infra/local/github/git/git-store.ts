@@ -8,11 +8,17 @@ type Content = string | Uint8Array;
 
 /** What becomes of one path in a commit. `null` deletes it. */
 export type FileChange =
-  Content | null | { link: string } | { submodule: string } | { renamedFrom: string; content?: Content };
+  | Content
+  | null
+  | { link: string }
+  | { executable: Content }
+  | { submodule: string }
+  | { renamedFrom: string; content?: Content };
 export type FileChanges = Record<string, FileChange>;
 
 export interface TreeEntry {
   kind: 'file' | 'dir' | 'symlink' | 'submodule';
+  mode: string;
   sha: string;
   size: number;
   path: string;
@@ -89,14 +95,35 @@ export class GitStore {
 
   /** With a trailing slash, the entries of that directory; without, the entry itself. */
   entries(commit: string, path: string): TreeEntry[] {
-    const listing = this.remembered('ls-tree', '-z', '--long', commit, '--', path || '.').toString();
-    return listing
+    return this.#list(commit, '--', path || '.');
+  }
+
+  /** The entries of a commit or a tree, if there is one. */
+  tree(sha: string, isRecursive: boolean): TreeEntry[] | undefined {
+    try {
+      return this.#list(...(isRecursive ? ['-r', '-t'] : []), '--end-of-options', sha);
+    } catch {
+      return undefined;
+    }
+  }
+
+  blobIfAny(sha: string): Buffer | undefined {
+    try {
+      return this.remembered('cat-file', '--end-of-options', 'blob', sha);
+    } catch {
+      return undefined;
+    }
+  }
+
+  #list(...args: string[]): TreeEntry[] {
+    return this.remembered('ls-tree', '-z', '--long', ...args)
+      .toString()
       .split('\0')
       .filter(Boolean)
       .map((line) => {
         const tab = line.indexOf('\t');
         const [mode = '', , sha = '', size] = line.slice(0, tab).split(/ +/);
-        return { kind: kindByMode[mode] ?? 'file', sha, size: Number(size) || 0, path: line.slice(tab + 1) };
+        return { kind: kindByMode[mode] ?? 'file', mode, sha, size: Number(size) || 0, path: line.slice(tab + 1) };
       });
   }
 
@@ -137,6 +164,7 @@ function importCommands(path: string, change: FileChange): Content[] {
   if (typeof change === 'string' || change instanceof Uint8Array)
     return [`M 100644 inline ${target}\n`, ...data(change)];
   if ('link' in change) return [`M 120000 inline ${target}\n`, ...data(change.link)];
+  if ('executable' in change) return [`M 100755 inline ${target}\n`, ...data(change.executable)];
   if ('submodule' in change) return [`M 160000 ${change.submodule} ${target}\n`];
   const edit = change.content === undefined ? [] : importCommands(path, change.content);
   return [`R ${quoted(change.renamedFrom)} ${target}\n`, ...edit];

@@ -7,9 +7,12 @@ import type { Repository } from '../repository.ts';
 import type { Shape } from '../site.ts';
 
 const limits = { inlineBytes: 2 ** 20, directoryEntries: 1000, linkMs: 300_000 };
+const objectTypes = { file: 'blob', symlink: 'blob', dir: 'tree', submodule: 'commit' };
 
 export const contentRoutes: Routes = {
   'GET /repos/{owner}/{repo}/contents/{+path}': getContents,
+  'GET /repos/{owner}/{repo}/git/trees/{tree_sha}': getTree,
+  'GET /repos/{owner}/{repo}/git/blobs/{file_sha}': getBlob,
   'GET /repos/{owner}/{repo}/tarball/{+ref}': redirectToArchive,
   'GET /codeload/{owner}/{repo}/legacy.tar.gz/{sha}': downloadArchive,
 };
@@ -77,6 +80,24 @@ function linkedFile(git: GitStore, commit: string, link: TreeEntry): TreeEntry |
 
 function describe({ path, sha, size }: TreeEntry): { name: string; path: string; sha: string; size: number } {
   return { name: posix.basename(path), path, sha, size };
+}
+
+function getTree(call: Call): Answer {
+  const repository = repositoryOf(call, 'contents', 'read');
+  const sha = call.params.tree_sha ?? '';
+  const isRecursive = call.url.searchParams.has('recursive');
+  const entries = found(repository.git.tree(sha, isRecursive));
+  const kept = isRecursive ? entries.slice(0, repository.treeEntriesLimit) : entries;
+  const tree = kept.map(({ path, mode, kind, sha }) => ({ path, mode, sha, type: objectTypes[kind] }));
+  return { json: { sha, tree, truncated: kept.length < entries.length } satisfies Shape<'git-tree'> };
+}
+
+function getBlob(call: Call): Answer {
+  const sha = call.params.file_sha ?? '';
+  const bytes = found(repositoryOf(call, 'contents', 'read').git.blobIfAny(sha));
+  if (/\.raw\b/.test(call.accept)) return { raw: bytes, headers: { 'content-type': 'text/plain; charset=utf-8' } };
+  const json = { sha, size: bytes.length, encoding: 'base64', content: bytes.toString('base64') };
+  return { json: json satisfies Shape<'blob'> };
 }
 
 function linkToken({ site }: Call, sha: string, expires: number): string {

@@ -1,5 +1,4 @@
 import { describe, expect, it } from 'vitest';
-import { InputError } from '../../../../lib/domain/errors.ts';
 import { readPullFiles } from '../../../../lib/github/read/pull-files.ts';
 import { GitHubClients } from '../../../support/github-clients.ts';
 
@@ -41,7 +40,7 @@ it("reads a bot's draft from a fork into a branch other than the default", async
     headRef: 'change-1',
     baseRef: 'release/1',
     changedFiles: 1,
-    changedLines: 2,
+    baseSha: repository.tip('release/1'),
   });
 });
 
@@ -78,21 +77,14 @@ describe('the files of a pull request', () => {
       ['empty.py', undefined, 'added', 'text', 0],
       ['gone.js', undefined, 'deleted', 'text', 1],
       ['is.js', 'was.js', 'renamed', 'text', 1],
-      ['logo.png', undefined, 'added', 'binary', 0],
-      ['new.js', 'old.js', 'renamed', 'text', 0],
+      ['logo.png', undefined, 'added', 'withheld', 0],
+      ['new.js', 'old.js', 'renamed', 'withheld', 0],
       ['vendor', undefined, 'added', 'submodule', 1],
     ]);
   });
 
   describe('when the list and the counts disagree', () => {
     const open = () => clients.open(clients.addRepository().openPull({ files: { 'a.dat': new Uint8Array([0]) } }));
-
-    it('refuses more than 3,000 without listing any', async () => {
-      const { client, pull } = await open();
-
-      await expect(readPullFiles(client, { ...pull, changedFiles: 3001 })).rejects.toThrow(InputError);
-      expect(clients.github.requestsTo('GET /files')).toEqual([]);
-    });
 
     it('does not pass a short list off as the whole change', async () => {
       const { client, pull } = await open();
@@ -112,18 +104,6 @@ describe('the files of a pull request', () => {
       const files = await filesWithoutTotals({ 'a.dat': new Uint8Array([0]), 'b.js': 'one\n' });
 
       expect(files.map(({ content }) => content)).toEqual(['withheld', 'text']);
-    });
-
-    it('refuses a list that reaches the limit when there are no totals to show that it is whole', async () => {
-      const files = Object.fromEntries(Array.from({ length: 3001 }, (_, index) => [`src/${index}.js`, 'one\n']));
-
-      await expect(filesWithoutTotals(files)).rejects.toThrow(/3,000 files or more/);
-    });
-
-    it('does not call a file binary while changed lines are unaccounted for', async () => {
-      const { client, pull } = await open();
-
-      expect(await readPullFiles(client, { ...pull, changedLines: 900 })).toMatchObject([{ content: 'withheld' }]);
     });
   });
 });

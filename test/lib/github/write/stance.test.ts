@@ -43,6 +43,7 @@ describe('taking a stance', () => {
       [withNotesHidden({ ...clean, ...noted('medium', 0.31) }), 'COMMENT', 'is a note'],
       [{ ...clean, ...earlier('open') }, 'COMMENT', 'is open'],
       [{ ...clean, status: 'partial' }, 'COMMENT', 'partial'],
+      [{ ...clean, files: [{ coverage: 'excluded', blocksApproval: true }] }, 'COMMENT', 'looks or name'],
       [{ ...clean, receipt: { ...clean.receipt, provider: 'rules', models: [] } }, 'COMMENT', 'no model'],
       [{ ...clean, alarms: [alarm('config_changed', 'Edited.')] }, 'COMMENT', 'own rules'],
     ];

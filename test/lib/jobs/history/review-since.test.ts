@@ -119,7 +119,9 @@ describe('what is read', () => {
     expect(second.shown).not.toContain(bug);
 
     pull.push({ 'c.js': 'one();\n' });
-    expect(await post(pull)).toMatchObject({ calls: 0, status: 'skipped', earlierFindings: [{ state: 'open' }] });
+    const third = await post(pull);
+    expect(third).toMatchObject({ calls: 0, status: 'partial', earlierFindings: [{ state: 'open' }] });
+    expect(third.files.map(({ coverage }) => coverage)).toEqual(['reviewed', 'reviewed', 'unread']);
   });
 
   it('completes a partial review of the same commit, once', async () => {

@@ -55,7 +55,7 @@ describe('between commits', () => {
 
     expect(await changed(bare, 'feature')).toEqual([
       'added symlink link +1 -0',
-      'added binary logo.png +0 -0',
+      'added withheld logo.png +0 -0',
       'renamed text src/café b/\t.ts +0 -0',
     ]);
     await expect(changed(bare)).rejects.toThrow('has no working tree: name a commit with --head');

@@ -74,8 +74,9 @@ describe.each(Object.entries(sources))('a snapshot of %s', (_name, openSource) =
   afterEach(() => opened.close());
 
   it('lists its text files in order, even when the change names hidden ones', async () => {
-    const snapshot = open(repository, { changedPaths: absent });
+    const snapshot = open(repository, { changedPaths: absent.filter((path) => path !== 'past-the-limit.txt') });
     expect(await snapshot.paths()).toEqual(Object.keys(visible).sort());
+    expect(snapshot.oversized).toEqual(['past-the-limit.txt']);
     expect(snapshot.isCut).toBe(false);
   });
 

@@ -1,0 +1,33 @@
+import { hasSourceName } from './file-types.ts';
+
+export type Encoding = 'UTF-8' | 'UTF-16LE' | 'UTF-16BE';
+
+const encodingByMark: Record<string, Encoding> = { fffe: 'UTF-16LE', feff: 'UTF-16BE' };
+
+/** Git judges a file by as many bytes. */
+const sampleLength = 8000;
+/** Compressed data is over half noise, and so is text in a wide encoding that it does not declare. */
+const mostNoise = { source: 0.3, other: 0.05 };
+const noise = /[^\P{Cc}\s]|\uFFFD/gu;
+
+/** What the file's byte order mark declares. Nothing is guessed. */
+export function encodingOf(bytes: Buffer): Encoding {
+  return encodingByMark[bytes.toString('hex', 0, 2)] ?? 'UTF-8';
+}
+
+/** A byte that cannot be read becomes U+FFFD. */
+export function decodeText(bytes: Buffer): string {
+  return new TextDecoder(encodingOf(bytes)).decode(bytes);
+}
+
+/** Git takes any file with a NUL for binary, but UTF-16 is full of them, and a string in source may hold one. */
+export function holdsText(path: string, bytes: Buffer): boolean {
+  const start = bytes.subarray(0, sampleLength);
+  return !start.includes(0) || isLegible(path, decodeText(start));
+}
+
+export function isLegible(path: string, text: string): boolean {
+  const sample = text.slice(0, sampleLength);
+  const share = hasSourceName(path) ? mostNoise.source : mostNoise.other;
+  return (sample.match(noise)?.length ?? 0) <= sample.length * share;
+}

@@ -1,0 +1,98 @@
+import * as z from 'zod';
+import type { DiffLine, Hunk } from '../../diff/changed-file.ts';
+
+/** One line of JSON that was written with a value on each line, as Jupyter, Colab and VS Code write notebooks. */
+interface JsonLine {
+  indent: number;
+  key?: string | undefined;
+  /** The line's value, if that is a string. */
+  text?: string | undefined;
+}
+
+/** How deep these stand in a notebook, which tells the width of its indentation. */
+const depthByKey = new Map([
+  ['cell_type', 3],
+  ['outputs', 3],
+  ['source', 3],
+  ['output_type', 5],
+]);
+const sourceDepth = 4;
+const usualIndents = [1, 2, 4];
+const otherValue = /^(?:[[\]{}]|\[\]|\{\}|[\w.+-]*)$/;
+
+/**
+ * The hunks of a notebook as the lines of its cells, without outputs and metadata. Each keeps its number in the file,
+ * so that a finding lands on its line. A line of any other layout stays as it is, or a layout could hide code.
+ */
+export function cellHunks(hunks: Hunk[]): Hunk[] {
+  const parsed = hunks.map((hunk) => hunk.lines.map(({ text }) => readLine(text)));
+  const sourceIndents = new Set(indentWidths(parsed.flat()).map((width) => width * sourceDepth));
+  return hunks.flatMap((hunk, index) => {
+    const lines = cellLines(hunk.lines, parsed[index] ?? [], sourceIndents);
+    return lines.some(({ kind }) => kind !== 'context') ? [{ ...hunk, lines }] : [];
+  });
+}
+
+function indentWidths(lines: (JsonLine | undefined)[]): number[] {
+  const widths = lines.map((line) => (line?.indent ?? 0) / (depthByKey.get(line?.key ?? '') ?? Infinity));
+  const told = usualIndents.filter((width) => widths.includes(width));
+  return told.length > 0 ? told : usualIndents;
+}
+
+function cellLines(lines: DiffLine[], parsed: (JsonLine | undefined)[], sourceIndents: Set<number>): DiffLine[] {
+  const isSource = sourceMarks(parsed, sourceIndents);
+  return lines.flatMap((line, index) => {
+    const json = parsed[index];
+    if (!json) return line;
+    if (json.text === undefined) return [];
+    if (json.key === 'cell_type') return { ...line, text: `# %% [${json.text.replace(/\W/g, '')}]` };
+    // A cell can also be one string, which must stay one line.
+    const text = json.text.replace(/\r?\n$/, '').replace(/\r?\n/g, ' ⏎ ');
+    return json.key === 'source' || isSource[index] ? { ...line, text } : [];
+  });
+}
+
+/** Strings in a row are one list. A hunk may start within it, and then only their indentation tells which list. */
+function sourceMarks(lines: (JsonLine | undefined)[], sourceIndents: Set<number>): boolean[] {
+  const marks = lines.map(() => false);
+  let start = 0;
+  for (let end = 0; end <= lines.length; end++) {
+    const line = lines[end];
+    if (line?.text !== undefined && line.key === undefined) continue;
+    const list = lines.slice(start, end);
+    const opener = lines[start - 1];
+    const isSource = opener?.key
+      ? opener.key === 'source'
+      : list.some((item) => sourceIndents.has(item?.indent ?? 0)) || (start > 0 && opener?.key === undefined);
+    marks.fill(isSource, start, end);
+    start = end + 1;
+  }
+  return marks;
+}
+
+/** Undefined for a line that holds more than one value, or is no JSON. */
+function readLine(line: string): JsonLine | undefined {
+  const indent = line.length - line.trimStart().length;
+  const body = line.trim().replace(/,$/, '');
+  const keyEnd = body.startsWith('"') ? endOfString(body) : 0;
+  const hasKey = keyEnd > 0 && body[keyEnd] === ':';
+  const key = hasKey ? stringOf(body.slice(0, keyEnd)) : undefined;
+  const value = hasKey ? body.slice(keyEnd + 1).trimStart() : body;
+  if (otherValue.test(value)) return { indent, key };
+  const text = stringOf(value);
+  return text === undefined ? undefined : { indent, key, text };
+}
+
+function endOfString(body: string): number {
+  let index = 1;
+  while (index < body.length && body[index] !== '"') index += body[index] === '\\' ? 2 : 1;
+  return index + 1;
+}
+
+function stringOf(json: string): string | undefined {
+  try {
+    return z.string().parse(JSON.parse(json));
+  } catch {
+    return undefined;
+  }
+}
