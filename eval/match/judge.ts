@@ -2,6 +2,7 @@ import * as z from 'zod';
 import type { OperatorSettings } from '../../lib/config/operator/operator-settings.ts';
 import { createModel } from '../../lib/model/create-model.ts';
 import type { Model, ModelReply, ModelRequest } from '../../lib/model/model.ts';
+import { withoutThinking } from '../../lib/model/thinking-tags.ts';
 import { maskSecrets } from '../../lib/repo/secrets/mask-secrets.ts';
 import { parseWhole } from '../../lib/review/answers/json-in-text.ts';
 import type { CaseComment } from '../case/case-format.ts';
@@ -73,6 +74,6 @@ function answersIn({ content }: ModelReply): unknown[] {
     block.type === 'tool_call' && block.name === reportMatchesTool.name ? [block.input] : [],
   );
   if (calls.length > 0) return calls;
-  const text = content.map((block) => (block.type === 'text' ? block.text : '')).join('');
+  const text = withoutThinking(content.map((block) => (block.type === 'text' ? block.text : '')).join(''));
   return [parseWhole(text.slice(text.indexOf('{'), text.lastIndexOf('}') + 1))];
 }

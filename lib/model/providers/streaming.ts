@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { LenientJson } from '../lenient-json.ts';
 import type { ModelReply, ReplyBlock, StopReason } from '../model.ts';
+import { bareAnswer, withoutThinking } from '../thinking-tags.ts';
 
 const inputSchema = z.record(z.string(), z.unknown());
 
@@ -32,12 +33,13 @@ export async function* reportingStart<Event>(
  * could turn half a list into a clean review. Input that cannot be read stays text.
  */
 export function parseToolCalls(blocks: StreamedBlock[], stop: StopReason): Pick<ModelReply, 'content' | 'stop'> {
-  const json = stop === 'max_tokens' || stop === 'context_overflow' ? new LenientJson() : { parse: parseStrictly };
+  const lenient = stop === 'max_tokens' || stop === 'context_overflow' ? new LenientJson() : undefined;
+  const parse = (json: string): unknown => parseStrictly(bareAnswer(json)) ?? lenient?.parse(withoutThinking(json));
   let isMalformed = false;
   const content = blocks.map((block): ReplyBlock => {
     if (block.type !== 'streamed_call') return block;
     // A call without arguments streams no input at all.
-    const input = inputSchema.safeParse(json.parse(block.json.trim() || '{}')).data;
+    const input = inputSchema.safeParse(parse(block.json.trim() || '{}')).data;
     if (input) return { type: 'tool_call', id: block.id, name: block.name, input };
     isMalformed = true;
     return { type: 'text', text: block.json };

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { endOfBrackets, LenientJson } from '../lenient-json.ts';
 import type { TextBlock, ToolCall } from '../model.ts';
+import { withoutThinking } from '../thinking-tags.ts';
 
 type WrittenCall = Omit<ToolCall, 'id'>;
 
@@ -13,8 +14,9 @@ const callSchema = z.union([
   z.object({ name: z.string(), parameters: inputSchema }).transform((call) => ({ ...call, input: call.parameters })),
 ]);
 
-/** Takes the tool calls out of a model's text. All else stays text, other JSON included. */
-export function splitToolCalls(text: string): (TextBlock | WrittenCall)[] {
+/** Takes the tool calls out of a model's text. Its thinking is left out. All else stays text, other JSON included. */
+export function splitToolCalls(answer: string): (TextBlock | WrittenCall)[] {
+  const text = withoutThinking(answer);
   const pieces: (TextBlock | WrittenCall)[] = [];
   const json = new LenientJson();
   let taken = 0;

@@ -1,4 +1,5 @@
 import { endOfBrackets, LenientJson } from '../../model/lenient-json.ts';
+import { bareAnswer, withoutThinking } from '../../model/thinking-tags.ts';
 
 /** The start of an object or of one of its members. */
 const pieceOfJson = /\{\s*(["']|$)|"[\w-]+"\s*:/;
@@ -8,7 +9,8 @@ const fences = /```(json)?/gi;
  * The JSON objects with this key that stand in a finished answer, among prose or fences. There are none if any object
  * is left open, since an empty example before half an answer would otherwise pass for a clean review.
  */
-export function objectsIn(text: string, key: string): unknown[] {
+export function objectsIn(answer: string, key: string): unknown[] {
+  const text = bareAnswer(answer);
   const opening = new RegExp(`\\{\\s*("\\w+"|'?(summary|${key})'?)\\s*:`, 'g');
   const json = new LenientJson();
   const objects: object[] = [];
@@ -42,12 +44,13 @@ export function objectsIn(text: string, key: string): unknown[] {
 
 /** Mends quoting and commas, but never closes a string or a bracket: that would pass half an answer off as all of it. */
 export function parseWhole(text: string): unknown {
-  const trimmed = text.trim();
+  const trimmed = bareAnswer(text);
   return endOfBrackets(trimmed, 0) === trimmed.length ? new LenientJson().parse(trimmed) : undefined;
 }
 
 /** As much as can be made of an answer that is known to be cut off. */
-export function salvageObject(text: string): unknown {
+export function salvageObject(answer: string): unknown {
+  const text = withoutThinking(answer);
   return new LenientJson().parse(text.slice(Math.max(0, text.indexOf('{'))));
 }
 
