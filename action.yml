@@ -90,7 +90,8 @@ runs:
       id: review
       shell: bash
       working-directory: ${{ github.action_path }}
-      run: node dist/action/main.js
+      # A cancelled job signals the step's own process, and bash would not pass that on.
+      run: exec node dist/action/main.js
       env:
         INPUT_PROVIDER: ${{ inputs.provider }}
         INPUT_MODEL: ${{ inputs.model }}

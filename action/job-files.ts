@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { jsonText } from '../cli/formats/json.ts';
 import { reviewSarif } from '../cli/formats/sarif.ts';
 import { harmlessLine } from '../cli/terminal/harmless.ts';
+import { messageOf } from '../lib/domain/errors.ts';
 import { openFindings, type Review } from '../lib/domain/review.ts';
 import { reviewBody } from '../lib/github/render/review-body.ts';
 import type { Runner } from './runner.ts';
@@ -10,11 +11,23 @@ import type { Runner } from './runner.ts';
 /** GitHub drops a step's summary whole when it passes 1 MiB. */
 const maxSummaryBytes = 1_000_000;
 
-export function writeSummary(review: Review, runner: Runner): void {
+/** Writes what it can, and gives a sentence for each file that it could not. */
+export function writeJobFiles(review: Review, runner: Runner): string[] {
+  return Object.entries({ summary: writeSummary, outputs: writeOutputs }).flatMap(([name, write]) => {
+    try {
+      write(review, runner);
+      return [];
+    } catch (error) {
+      return [`The job's ${name} could not be written: ${messageOf(error)}`];
+    }
+  });
+}
+
+function writeSummary(review: Review, runner: Runner): void {
   appendFileSync(runner.GITHUB_STEP_SUMMARY, `${reviewBody(review, { maxSize: maxSummaryBytes })}\n`);
 }
 
-export function writeOutputs(review: Review, runner: Runner): void {
+function writeOutputs(review: Review, runner: Runner): void {
   // A folder of its own, since a job may use the Action twice.
   const folder = mkdtempSync(join(runner.RUNNER_TEMP, 'assay-'));
   const outputs = {

@@ -4,6 +4,7 @@ import { text } from 'node:stream/consumers';
 import { exitCode } from '../cli/exit-code.ts';
 import { InputError } from '../lib/domain/errors.ts';
 import { type Review, reviewSchema } from '../lib/domain/review.ts';
+import { addCleanup } from '../lib/process/cleanups.ts';
 
 export interface CommandResult {
   review: Review;
@@ -17,6 +18,10 @@ export type Flags = Record<string, string | number | boolean | undefined>;
 export async function runReviewCommand(command: string, flags: Flags, env: NodeJS.ProcessEnv): Promise<CommandResult> {
   const args = Object.entries({ ...flags, format: 'json' }).flatMap(([name, value]) => argumentsOf(name, value));
   const child = spawn(process.execPath, [command, 'review', ...args], { env, stdio: ['ignore', 'pipe', 'pipe'] });
+  child.once(
+    'close',
+    addCleanup(() => child.kill()),
+  );
   const [stdout, stderr] = await Promise.all([text(child.stdout), text(child.stderr), once(child, 'close')]);
   const note = stderr.replace(/^assay: /, '').trim();
 

@@ -5,7 +5,7 @@ import { type Review, unreviewed } from '../lib/domain/review.ts';
 import { headline } from '../lib/github/render/review-body.ts';
 import { findingAnnotations, noteAnnotations, statusAnnotations } from './annotations.ts';
 import { type Inputs, readInputs } from './inputs.ts';
-import { writeOutputs, writeSummary } from './job-files.ts';
+import { writeJobFiles } from './job-files.ts';
 import { type Job, reviewEvent } from './review-event.ts';
 import { annotation, logLine } from './workflow-commands.ts';
 
@@ -19,8 +19,7 @@ interface Ending {
 /** However the review ends, the job gets a summary and outputs. */
 export async function runAction(job: Job): Promise<{ log: string; code: ExitCode }> {
   const { review, code, note, inputs } = await endingOf(job);
-  writeSummary(review, job.runner);
-  writeOutputs(review, job.runner);
+  const unwritten = writeJobFiles(review, job.runner);
 
   const lines = [logLine(headline(review))];
   if (note) lines.push(logLine(note));
@@ -30,7 +29,9 @@ export async function runAction(job: Job): Promise<{ log: string; code: ExitCode
   }
   lines.push(...statusAnnotations(review, code !== exitCode.ok));
   if (inputs?.annotations) lines.push(...findingAnnotations(review), ...noteAnnotations(review));
-  return { log: lines.join(''), code };
+  lines.push(...unwritten.map((problem) => annotation('error', problem, { title: 'Assay' })));
+  // Whatever fail-on-degraded says: later steps would act on outputs that are missing.
+  return { log: lines.join(''), code: unwritten.length > 0 ? exitCode.degraded : code };
 }
 
 async function endingOf(job: Job): Promise<Ending> {

@@ -1,8 +1,9 @@
 import { hash } from 'node:crypto';
-import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { Script } from 'node:vm';
+import { replaceFile } from '../lib/process/replace-file.ts';
 import { cacheFolder } from './cache-folder.ts';
 
 /**
@@ -53,8 +54,7 @@ function writeCode(script: Script, key: string): void {
   try {
     const file = codeFile(key);
     mkdirSync(dirname(file), { recursive: true });
-    writeFileSync(`${file}.${process.pid}`, script.createCachedData());
-    renameSync(`${file}.${process.pid}`, file);
+    replaceFile(file, script.createCachedData());
   } catch {
     // A read-only or missing home folder only makes the next start slower.
   }

@@ -1,11 +1,15 @@
+import { fstatSync, writeFileSync } from 'node:fs';
+import { Writable } from 'node:stream';
 import type { ExitCode } from './exit-code.ts';
 import { reportFailure } from './report-failure.ts';
 import type { Shell } from './shell.ts';
+import { cleanUpAtExit } from './signals.ts';
 import { Output } from './terminal/output.ts';
 
 /** Gives a program this process's arguments and streams, and exits with its code. */
 export async function runProcess(program: (args: string[], shell: Shell) => Promise<ExitCode>): Promise<never> {
-  const stdout = new Output(process.stdout, process.env);
+  cleanUpAtExit();
+  const stdout = new Output(standardOutput(), process.env);
   const stderr = new Output(process.stderr, process.env);
 
   async function exit(code: number): Promise<never> {
@@ -23,4 +27,20 @@ export async function runProcess(program: (args: string[], shell: Shell) => Prom
 
   const shell = { env: process.env, stdin: () => process.stdin, stdout, stderr };
   return exit(await program(process.argv.slice(2), shell));
+}
+
+/** Node writes to a file once and ignores how much it took, so a disk that fills up midway would go unnoticed. */
+function standardOutput(): Writable {
+  if (!fstatSync(1).isFile()) return process.stdout;
+  return new Writable({
+    write(chunk: Buffer, _encoding, done): void {
+      try {
+        writeFileSync(1, chunk);
+      } catch (error) {
+        done(error as Error);
+        return;
+      }
+      done();
+    },
+  });
 }

@@ -6,13 +6,15 @@ import { dollarsSchema, wholeNumber } from '../../lib/config/typed-values.ts';
 import { InputError } from '../../lib/domain/errors.ts';
 import type { ReviewOptions } from '../../lib/jobs/review-change.ts';
 import { WatchState } from '../../lib/jobs/watch/watch-state.ts';
-import { Watcher } from '../../lib/jobs/watch/watcher.ts';
+import { type WatchEvent, Watcher } from '../../lib/jobs/watch/watcher.ts';
+import { addCleanup } from '../../lib/process/cleanups.ts';
 import { type ExitCode, exitCode } from '../exit-code.ts';
 import { engineFlags } from '../flags/model-flags.ts';
 import { type FlagsOf, type GivenFlags, readFlags } from '../flags/read-flags.ts';
 import { readRepository } from '../flags/read-repository.ts';
 import { formatFlag, switchFlag, textFlag } from '../flags/shared-flags.ts';
 import type { Shell } from '../shell.ts';
+import { takeOverSignals } from '../signals.ts';
 import { WatchLog } from './watch-log.ts';
 
 const watchFlags = {
@@ -39,18 +41,34 @@ export async function runWatch(names: string[], given: GivenFlags, shell: Shell)
   const { once, post, interval = token ? 60 : 600, format } = flags;
   const log = new WatchLog(shell, format);
   const state = new WatchState(flags.state ?? defaultStateFile(env));
-  const { stop, abandoned } = listenForStop(log);
+  const withdrawCleanup = addCleanup(() => state.close());
+  const stopping = new AbortController();
+  const stop = stopping.signal;
+  const abandoned = listenForStop(stopping, log);
+
+  async function report(event: WatchEvent): Promise<void> {
+    log.report(event);
+    if (event.type !== 'reviewed') return;
+    await shell.stdout.flush().catch((error: unknown) => {
+      // Every further review would be paid for and lost too.
+      stopping.abort();
+      throw error;
+    });
+  }
 
   const watch = async (): Promise<ExitCode> => {
     const request = { apiUrl: options.settings.githubApiUrl, token, repositories, post };
-    const watcher = new Watcher(request, options, state, (event) => log.report(event));
+    const watcher = new Watcher(request, options, state, report);
     if (!once) log.say(`Watching ${repositories.join(', ')} every ${interval} s${post ? '' : ', without posting'}.`);
     await watcher.tick(stop);
     if (once || log.refused.size === repositories.length) return log.code;
     while (await sleep(interval * 1000, true, { signal: stop }).catch(() => false)) await watcher.tick(stop);
     return exitCode.ok;
   };
-  return Promise.race([watch(), abandoned]).finally(() => state.close());
+  return Promise.race([watch(), abandoned]).finally(() => {
+    withdrawCleanup();
+    state.close();
+  });
 }
 
 function reviewOptions(flags: FlagsOf<typeof watchFlags>, env: NodeJS.ProcessEnv): ReviewOptions {
@@ -64,10 +82,9 @@ function defaultStateFile(env: NodeJS.ProcessEnv): string {
   return join(env.XDG_STATE_HOME || join(homedir(), '.local', 'state'), 'assay', 'watch.json');
 }
 
-/** The first signal aborts `stop`, and the second fulfils `abandoned`. */
-function listenForStop(log: WatchLog): { stop: AbortSignal; abandoned: Promise<ExitCode> } {
-  const stopping = new AbortController();
-  const abandoned = new Promise<ExitCode>((resolve) => {
+/** The first signal aborts `stopping`, and the second gives the exit code. */
+function listenForStop(stopping: AbortController, log: WatchLog): Promise<ExitCode> {
+  return new Promise<ExitCode>((resolve) => {
     const onSignal = (): void => {
       if (stopping.signal.aborted) {
         log.say('Stopped. The next start takes up what was in hand.');
@@ -77,7 +94,6 @@ function listenForStop(log: WatchLog): { stop: AbortSignal; abandoned: Promise<E
         stopping.abort();
       }
     };
-    process.on('SIGINT', onSignal).on('SIGTERM', onSignal);
+    takeOverSignals(['SIGINT', 'SIGTERM'], onSignal);
   });
-  return { stop: stopping.signal, abandoned };
 }

@@ -1,6 +1,6 @@
-import { randomUUID } from 'node:crypto';
-import { mkdir, readFile, rename, writeFile } from 'node:fs/promises';
+import { mkdir, readFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import { replaceFile } from '../../lib/process/replace-file.ts';
 import type { SweepStore } from './store.ts';
 
 export function folderStore(folder: string): SweepStore {
@@ -15,10 +15,8 @@ export function folderStore(folder: string): SweepStore {
     },
     async write(key, text) {
       const file = join(folder, key);
-      const draft = `${file}.${randomUUID()}.tmp`;
       await mkdir(dirname(file), { recursive: true });
-      await writeFile(draft, text);
-      await rename(draft, file);
+      replaceFile(file, text);
     },
   };
 }

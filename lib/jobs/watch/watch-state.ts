@@ -1,7 +1,8 @@
-import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import * as z from 'zod';
 import { InputError, messageOf } from '../../domain/errors.ts';
+import { replaceFile } from '../../process/replace-file.ts';
 import { dayOf } from '../../store/utc-day.ts';
 
 const pullStateSchema = z.object({
@@ -20,6 +21,8 @@ export type PullState = z.infer<typeof pullStateSchema>;
 
 const repositoryStateSchema = z.object({
   spentTodayUsd: z.number(),
+  /** The API's address and the name that the repository was last watched under. */
+  listedAs: z.string().optional(),
   /** By number. */
   pulls: z.record(z.string(), pullStateSchema),
 });
@@ -62,6 +65,10 @@ export class WatchState {
     return this.#data.repositories[key];
   }
 
+  repositoryListedAs(address: string): RepositoryState | undefined {
+    return Object.values(this.#data.repositories).findLast(({ listedAs }) => listedAs === address);
+  }
+
   /** Over all repositories. After midnight UTC, asking starts the new day. */
   spentTodayUsd(): number {
     const repositories = Object.values(this.#data.repositories);
@@ -74,8 +81,7 @@ export class WatchState {
 
   /** All at once, so that a kill leaves the old state or the new. */
   save(): void {
-    writeFileSync(`${this.path}.new`, JSON.stringify(this.#data), { mode: 0o600, flush: true });
-    renameSync(`${this.path}.new`, this.path);
+    replaceFile(this.path, JSON.stringify(this.#data), { mode: 0o600, flush: true });
   }
 
   close(): void {

@@ -53,7 +53,8 @@ export class Watcher {
     private readonly request: WatchRequest,
     private readonly options: ReviewOptions,
     private readonly state: WatchState,
-    private readonly report: (event: WatchEvent) => void,
+    /** May reject for a review that it could not show, which then keeps its turn. */
+    private readonly report: (event: WatchEvent) => void | Promise<void>,
   ) {
     this.#client = createTokenClient(request);
   }
@@ -92,11 +93,18 @@ export class Watcher {
       this.#rationAfter(error);
       return [];
     }
-    if (!pulls[0]) return [];
 
     const { state } = this;
-    const repository = state.repository(`${this.request.apiUrl} ${pulls[0].repositoryId}`);
+    // An empty list does not tell the repository's id.
+    const address = `${this.request.apiUrl} ${name}`;
+    const repository = pulls[0]
+      ? state.repository(`${this.request.apiUrl} ${pulls[0].repositoryId}`)
+      : state.repositoryListedAs(address);
+    if (!repository) return [];
+    const before = JSON.stringify(repository);
+    repository.listedAs = address;
     this.#forgetClosed(repository, pulls);
+    if (JSON.stringify(repository) !== before) state.save();
     return pulls
       .map((listed) => ({ listed, state, repository, pull: pullStateOf(repository, listed.number) }))
       .filter(({ listed, pull }) => !this.#hasReview(listed, pull) && !this.#isSetAside(listed, pull));
@@ -152,7 +160,7 @@ export class Watcher {
     const misconfiguration = misconfigurationOf(result.review);
     if (misconfiguration) throw new InputError(misconfiguration);
 
-    this.report({ type: 'reviewed', pull: listed, ...result });
+    await this.report({ type: 'reviewed', pull: listed, ...result });
     this.#answers.delete(pull);
     pull.setAside = undefined;
     if (result.review.status === 'superseded') return;

@@ -1,8 +1,6 @@
-import { mkdtemp, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import type { Change } from '../../diff/changed-file.ts';
 import { InputError } from '../../domain/errors.ts';
+import { withTemporaryFolder } from '../../process/cleanups.ts';
 import { diffTrees } from './diff-trees.ts';
 import { findGitFolder, findMergeBase, resolveCommit } from './refs.ts';
 import { gitRecords, workingTreeRoot } from './run-git.ts';
@@ -27,8 +25,7 @@ export async function readGitChange(directory: string, refs: { base: string; hea
   ]);
   const mergeBase = await findMergeBase(directory, baseCommit, headCommit);
 
-  const scratch = await mkdtemp(join(tmpdir(), 'assay-diff-'));
-  try {
+  return withTemporaryFolder('assay-diff-', async (scratch) => {
     const recorded = workingTree === undefined ? undefined : await recordWorkingTree(workingTree, scratch);
     const to = recorded?.id ?? headCommit;
     const [files, described] = await Promise.all([
@@ -37,9 +34,7 @@ export async function readGitChange(directory: string, refs: { base: string; hea
     ]);
     const change = { ...described, files };
     return { change, baseCommit, head: workingTree === undefined ? { commit: headCommit } : { workingTree } };
-  } finally {
-    await rm(scratch, { recursive: true, force: true });
-  }
+  });
 }
 
 async function requireWorkingTree(directory: string): Promise<string> {

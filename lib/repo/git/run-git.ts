@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { devNull } from 'node:os';
 import { InputError } from '../../domain/errors.ts';
+import { addCleanup } from '../../process/cleanups.ts';
 
 export interface GitOptions {
   input?: string | Uint8Array;
@@ -42,6 +43,10 @@ export async function* streamGit(
   const child = spawn('git', ['-C', directory, ...safeArguments, ...args], {
     env: { ...process.env, ...quietEnv, ...options.env },
   });
+  child.once(
+    'close',
+    addCleanup(() => child.kill()),
+  );
   try {
     await once(child, 'spawn');
   } catch (cause) {

@@ -1,7 +1,8 @@
-import { createHash, randomUUID } from 'node:crypto';
-import { mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { createHash } from 'node:crypto';
+import { mkdir, readFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { InputError, messageOf } from '../../domain/errors.ts';
+import { replaceFile } from '../../process/replace-file.ts';
 import { decodeIndex, encodeIndex, type RepositoryIndex } from './repository-index.ts';
 
 /** The index of one local repository, kept outside it: a checkout could otherwise bring an index of its own making. */
@@ -20,13 +21,10 @@ export class IndexCache {
 
   /** Replaces the file in one step, since another command may be reading it. */
   async save(index: RepositoryIndex): Promise<void> {
-    const draft = `${this.file}.${randomUUID()}`;
     try {
       await mkdir(dirname(this.file), { recursive: true, mode: 0o700 });
-      await writeFile(draft, await encodeIndex(index), { mode: 0o600 });
-      await rename(draft, this.file);
+      replaceFile(this.file, await encodeIndex(index), { mode: 0o600 });
     } catch (cause) {
-      await rm(draft, { force: true }).catch(() => {});
       const advice = 'Set ASSAY_CACHE_DIR to a folder that you can write to.';
       throw new InputError(`The index could not be saved (${messageOf(cause)}). ${advice}`, { cause });
     }
