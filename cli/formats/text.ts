@@ -8,6 +8,7 @@ import {
   type Review,
   type ReviewStatus,
 } from '../../lib/domain/review.ts';
+import { wasRead } from '../../lib/domain/score.ts';
 import { type Severity, severities } from '../../lib/domain/severity.ts';
 import { harmless, harmlessLine } from '../terminal/harmless.ts';
 import type { Display } from '../terminal/output.ts';
@@ -134,10 +135,10 @@ function alarmLines(review: Review, display: Display): string[] {
 function outcomeLines(review: Review, display: Display): string[] {
   const { heading, style } = headingByStatus[review.status];
   const earlier = earlierTally(review);
-  const facts =
-    review.score === null
-      ? [earlier]
-      : [findingCount(review), earlier, `score ${review.score}/10`, `verdict: ${review.verdict.replace('_', ' ')}`];
+  const score = review.score === null ? 'no score' : `score ${review.score}/10`;
+  const facts = wasRead(review.status, review)
+    ? [findingCount(review), earlier, score, `verdict: ${review.verdict.replace('_', ' ')}`]
+    : [earlier];
   const said = facts.filter(Boolean).join(' · ');
   const result = said && `: ${said}`;
   return [paint(display, style, heading) + result, ...prose(harmlessLine(review.reason ?? ''), display)];

@@ -4,6 +4,7 @@ import type { Finding } from '../../lib/domain/finding.ts';
 import type { Review } from '../../lib/domain/review.ts';
 import type { Trace } from '../../lib/domain/review-event.ts';
 import type { ReviewMode } from '../../lib/domain/review-mode.ts';
+import { wasRead } from '../../lib/domain/score.ts';
 import { addUsage, noUsage, type Usage } from '../../lib/domain/usage.ts';
 import { openOneModel } from '../../lib/jobs/models/open-one-model.ts';
 import { type Budget, type ReviewOptions, type ReviewSource, reviewChange } from '../../lib/jobs/review-change.ts';
@@ -138,8 +139,8 @@ function asVariant(source: ReviewSource, variant: ReviewVariant, minConfidence: 
 
 /** A review that says nothing about its variant: scoring it would pass a failure off as silence. */
 function failureOf(review: Review): string | undefined {
-  const { status, score, alarms } = review;
+  const { status, alarms } = review;
   const reason = reasonOf(review) ?? status;
   if (alarms.some(({ message }) => message === sweepCapNotice)) return sweepCapNotice;
-  return status !== 'skipped' && (status === 'failed' || score === null) ? reason : undefined;
+  return status !== 'skipped' && (status === 'failed' || !wasRead(status, review)) ? reason : undefined;
 }

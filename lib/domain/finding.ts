@@ -36,6 +36,8 @@ export const findingSchema = z.object({
   curatorUrls: z.array(z.string()).optional(),
   /** The finders that reported it, or `rules`. */
   foundBy: z.array(z.string()),
+  /** The fixed rules found a credential here. Only they can find it again, or find it gone. */
+  isCredential: z.boolean().optional(),
 });
 export type Finding = z.infer<typeof findingSchema>;
 
@@ -43,7 +45,7 @@ export type Finding = z.infer<typeof findingSchema>;
 export const earlierFindingSchema = z.object({
   ...findingSchema.pick({ id: true, severity: true, title: true, confidence: true, verified: true }).shape,
   ...anchorSchema.shape,
-  ...findingSchema.pick({ category: true, body: true }).partial().shape,
+  ...findingSchema.pick({ category: true, body: true, isCredential: true }).partial().shape,
   state: z.enum(['open', 'fixed', 'dismissed']),
   /** The commit whose review found it fixed. */
   fixedIn: z.string().optional(),

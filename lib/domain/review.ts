@@ -58,7 +58,7 @@ export const reviewSchema = z.object({
   status: reviewStatusSchema,
   reason: z.string().optional(),
   verdict: verdictSchema,
-  /** Null when nothing was reviewed. */
+  /** Null when no model read any of the change. */
   score: z.number().min(0).max(10).nullable(),
   summary: z.string(),
   /** Most important first. */

@@ -6,11 +6,29 @@ type Rated = Pick<Finding, 'severity'>;
 
 const penalty: Record<Severity, number> = { critical: 5, high: 2, medium: 1, low: 0.5 };
 
+/** Fixed rules find too little to vouch for a change, so alone they give no score and no approval. */
+export function ratingOf(
+  review: Pick<Review, 'status' | 'files'>,
+  findings: Rated[],
+  isReadByModel: boolean,
+): Pick<Review, 'verdict' | 'score'> {
+  const verdict = verdictOf(review, findings);
+  if (isReadByModel) return { verdict, score: scoreOf(findings) };
+  return { verdict: verdict === 'approve' ? 'comment' : verdict, score: null };
+}
+
+/** Whether a model or the fixed rules read any of the change. `outcome` is a review, or what a run keeps of it. */
+export function wasRead(status: string, outcome: Pick<Review, 'score' | 'receipt'> | undefined): boolean {
+  if (!outcome) return false;
+  const isByRules = status === 'partial' && outcome.receipt?.provider === 'rules';
+  return outcome.score !== null || status === 'complete' || isByRules;
+}
+
 export function scoreOf(findings: Rated[]): number {
   return Math.max(0, 10 - findings.reduce((total, { severity }) => total + penalty[severity], 0));
 }
 
-export function verdictOf({ status, files }: Pick<Review, 'status' | 'files'>, findings: Rated[]): Verdict {
+function verdictOf({ status, files }: Pick<Review, 'status' | 'files'>, findings: Rated[]): Verdict {
   if (findings.some(({ severity }) => severity === 'critical')) return 'request_changes';
   const isSound = status === 'complete' && !findings.some(({ severity }) => isAtLeast(severity, 'medium'));
   return isSound && !files.some(({ blocksApproval }) => blocksApproval) ? 'approve' : 'comment';

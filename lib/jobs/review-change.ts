@@ -1,8 +1,11 @@
+import { randomBytes } from 'node:crypto';
 import { alarm } from '../domain/alarm.ts';
 import { InputError } from '../domain/errors.ts';
 import { type Review, unreviewed } from '../domain/review.ts';
 import type { ReviewMode } from '../domain/review-mode.ts';
+import { noUsage } from '../domain/usage.ts';
 import { ModelError } from '../model/model-error.ts';
+import type { Checkpoints } from '../model/wrappers/checkpoint.ts';
 import { runEngine } from '../review/engine.ts';
 import { promptVersion } from '../review/prompts/version.ts';
 import type { ReviewSource } from '../review/review-context.ts';
@@ -56,10 +59,22 @@ export async function reviewChange(source: ReviewSource, options: ReviewOptions)
   const engineOptions = { mode, passes, today, reviewers, events, deadline, canRetryLater, capNotice, ...allowance };
   const { reducedDepth, ...review } = await runEngine(
     { ...source, rules, storedIndex: options.storedIndex },
-    engineOptions,
+    { ...engineOptions, maskingKey: () => maskingKey(options.checkpoints) },
   );
   const receipt = { ...models.receipt(), promptVersion: reviewers && promptVersion, reducedDepth };
   return { ...review, usage: meter.usage, receipt };
+}
+
+/** A retry finds its answers only by sending the same placeholders, so their key is kept as one more of those answers. */
+async function maskingKey(checkpoints: Checkpoints | undefined): Promise<string> {
+  const [kept] = (await checkpoints?.get('masking-key'))?.reply.content ?? [];
+  if (kept?.type === 'text') return kept.text;
+  const text = randomBytes(32).toString('hex');
+  await checkpoints?.put('masking-key', {
+    version: 1,
+    reply: { content: [{ type: 'text', text }], stop: 'end', providerStop: '', usage: noUsage },
+  });
+  return text;
 }
 
 /** A review that cannot start until someone mends a setting. */

@@ -18,4 +18,5 @@ export interface Candidate {
   suggestion?: string;
   /** The finder that made the claim, or `rules`. */
   foundBy: string;
+  isCredential?: boolean;
 }

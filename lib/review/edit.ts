@@ -47,7 +47,8 @@ export async function edit(
   // Neighbours stand together, where the editor can see that they say the same.
   const shown = all.slice(0, maxClaims).sort(([a], [b]) => a.path.localeCompare(b.path, 'en') || a.line - b.line);
   const likeliest = ofEarlierBatches.toSorted((a, b) => b.confidence - a.confidence);
-  const open = [...(context.openFindings ?? []), ...likeliest].slice(0, maxOpenFindings);
+  const stillOpen = (context.openFindings ?? []).filter(({ isCredential }) => !isCredential);
+  const open = [...stillOpen, ...likeliest].slice(0, maxOpenFindings);
   try {
     const verdicts = await askEditor(shown, open, editing, context);
     const claims: Claim[] = [];

@@ -7,6 +7,7 @@ import type { EventSink } from '../domain/review-event.ts';
 import type { ReviewMode } from '../domain/review-mode.ts';
 import type { Model } from '../model/model.ts';
 import { holdsCredentials } from '../repo/secrets/credential-files.ts';
+import { Placeholders } from '../repo/secrets/placeholders.ts';
 import { conclude } from './conclude/conclude.ts';
 import { gatherBackground } from './context/background.ts';
 import { lazyIndex } from './context/review-index.ts';
@@ -34,6 +35,8 @@ export interface EngineOptions extends SetbackPolicy, Allowance {
   /** Absent for the `rules` provider. */
   reviewers: Reviewers | undefined;
   events: EventSink;
+  /** Gives a random key that is the same for every attempt at this review. */
+  maskingKey(): Promise<string>;
   /** Epoch milliseconds at which the review ends with what it has. */
   deadline?: number | undefined;
 }
@@ -53,7 +56,8 @@ export async function runEngine(source: ReviewSource, options: EngineOptions): P
   if (excess) setbacks.recordExcess(excess);
 
   const { reviewers } = options;
-  const maskedFiles = await Promise.all(files.map((file) => maskedFile(file, journal)));
+  // One at a time, so that their secrets get the same numbers on every attempt.
+  const maskedFiles = await pLimit(1).map(files, (file) => maskedFile(file, context));
   const evidence = new Evidence(maskedFiles, context);
   const isForRules = (file: ChangedFile): boolean => !reviewers || holdsCredentials(file);
   const forModels = maskedFiles.filter((file) => !isForRules(file));
@@ -63,14 +67,17 @@ export async function runEngine(source: ReviewSource, options: EngineOptions): P
 
   const note = reviewers && 'a credential file, checked by rules and shown to no model';
   const byRules = await reviewByRules(files.filter(isForRules), note, evidence, context);
+  const otherFiles = files.filter((file) => !isForRules(file));
+  context.credentials = await findCredentials(otherFiles, evidence);
   const pacing = planPacing(batches, options, context);
   const results = await reviewBatches(batches, evidence, pacing, context);
   if (setbacks.interruption) throw setbacks.interruption;
   if (source.snapshot?.isCut) journal.raise('snapshot_cut', 'The repository is too large to search in full.');
 
-  const claims = [...byRules, ...(results.at(-1)?.findings ?? [])];
+  const claims = [...byRules, ...context.credentials, ...(results.at(-1)?.findings ?? [])];
   const summary = reviewers ? summaryOf(results) : rulesSummary(files);
-  const review = await journal.stage('conclude', undefined, () => conclude(claims, summary, context));
+  const modelPaths = new Set(forModels.map(({ path }) => path));
+  const review = await journal.stage('conclude', undefined, () => conclude(claims, summary, modelPaths, context));
   return { ...review, reducedDepth: pacing.reducedDepth };
 }
 
@@ -85,6 +92,7 @@ function openContext(source: ReviewSource, options: EngineOptions): ReviewContex
     passes,
     today,
     coverage,
+    placeholders: new Placeholders(options.maskingKey),
   };
 }
 
@@ -146,6 +154,13 @@ async function reviewByRules(
   const candidates = await journal.stage('find', undefined, () => findByRules(files));
   for (const file of files) coverage.read(file.path, { note });
   return journal.stage('ground', undefined, () => anchorByLine(candidates, evidence));
+}
+
+/** The one fixed check that also runs beside models, which are shown no secret and so cannot judge one. */
+async function findCredentials(files: ChangedFile[], evidence: Evidence): Promise<Finding[]> {
+  if (files.length === 0) return [];
+  const { findCommittedCredentials } = await import('./rules/find-by-rules.ts');
+  return anchorByLine(await findCommittedCredentials(files), evidence);
 }
 
 function summaryOf(results: BatchResult[]): string {

@@ -7,6 +7,7 @@ import { type Brief, writeBrief } from './context/brief.ts';
 import { converse, type Task } from './conversation/converse.ts';
 import { fileFinder } from './ground/evidence.ts';
 import { claimOf } from './journal.ts';
+import { maskedAnswer } from './masking.ts';
 import { splitBatch } from './plan/batches.ts';
 import { reportFindingsTool } from './prompts/answer-tools.ts';
 import { type Finder, finderInstruction, reader } from './prompts/finders.ts';
@@ -41,7 +42,7 @@ export async function find(finder: Finder, reading: Reading, context: ReviewCont
     const reason = context.setbacks.record(finder.title, error);
     for (const file of reading.files) context.coverage.miss(file.path, reason);
     const salvaged = isCutOff && salvageFindings(error.fragment, finder);
-    return salvaged ? [accept(salvaged, finder, reading, context)] : [];
+    return salvaged ? [accept(await maskedAnswer(salvaged), finder, reading, context)] : [];
   }
 }
 

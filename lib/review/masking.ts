@@ -1,9 +1,10 @@
-import type { ChangedFile } from '../diff/changed-file.ts';
-import { maskSecrets } from '../repo/secrets/mask-secrets.ts';
+import type { ChangedFile, DiffLine } from '../diff/changed-file.ts';
+import { type FoundSecret, findSecrets, type MaskOptions, maskSecrets } from '../repo/secrets/mask-secrets.ts';
+import { type Placeholders, plainPlaceholder } from '../repo/secrets/placeholders.ts';
 import type { Journal } from './journal.ts';
 
-export async function masked(text: string): Promise<string> {
-  return (await maskSecrets(text)).text;
+export async function masked(text: string, options?: MaskOptions): Promise<string> {
+  return (await maskSecrets(text, options)).text;
 }
 
 /** Masked before it is cut, since half a secret is no longer recognised. */
@@ -12,18 +13,65 @@ export async function maskedStart(text: string, maxLength: number): Promise<stri
   return safe.length > maxLength ? `${safe.slice(0, maxLength).toWellFormed()}\n[cut]` : safe;
 }
 
-/** The same file with its secrets masked. Its lines are masked as one text, since a key spans many. */
-export async function maskedFile(file: ChangedFile, journal?: Journal): Promise<ChangedFile> {
-  const source = file.hunks.flatMap((hunk) => hunk.lines.map((line) => line.text)).join('\n');
-  const { text, count } = await maskSecrets(source);
-  if (count === 0) return file;
+/**
+ * What a model wrote, with every text in it masked. By default a quote is left as it is: it must still be found in the
+ * file, and goes no further.
+ */
+export async function maskedAnswer<Value>(value: Value, keptKeys = ['quote']): Promise<Value> {
+  const maskedEntries = (entries: [unknown, unknown][]): Promise<[unknown, unknown][]> =>
+    Promise.all(
+      entries.map(async ([key, item]) => [
+        key,
+        keptKeys.includes(String(key)) ? item : await maskedAnswer(item, keptKeys),
+      ]),
+    );
+  if (typeof value === 'string') return (await masked(value, { syntax: 'code' })) as Value;
+  if (typeof value !== 'object' || value === null) return value;
+  if (Array.isArray(value)) return (await Promise.all(value.map((item) => maskedAnswer(item, keptKeys)))) as Value;
+  if (value instanceof Map) return new Map(await maskedEntries([...value])) as Value;
+  return Object.fromEntries(await maskedEntries(Object.entries(value))) as Value;
+}
 
-  journal?.raise('secret_detected', `${file.path} holds what looks like a secret. No model saw it.`);
-  const lines = text.split('\n');
-  let next = 0;
-  const hunks = file.hunks.map((hunk) => ({
-    ...hunk,
-    lines: hunk.lines.map((line) => ({ ...line, text: lines[next++] ?? '' })),
-  }));
-  return { ...file, hunks };
+/** The same file with its secrets masked. Within a review, they are numbered and an alarm names the file. */
+export async function maskedFile(
+  file: ChangedFile,
+  review?: { journal: Journal; placeholders: Placeholders },
+): Promise<ChangedFile> {
+  const secrets = await secretsByLine(file);
+  if (secrets.size === 0) return file;
+
+  review?.journal.raise('secret_detected', `${file.path} holds what looks like a secret. No model saw it.`);
+  const maskedLine = (line: DiffLine): DiffLine => {
+    let text = '';
+    let copiedTo = 0;
+    for (const secret of (secrets.get(line) ?? []).sort((a, b) => a.column - b.column)) {
+      if (secret.column >= copiedTo) {
+        text += line.text.slice(copiedTo, secret.column);
+        text += review?.placeholders.number(secret) ?? plainPlaceholder(secret.kind);
+      }
+      copiedTo = Math.max(copiedTo, secret.column + secret.value.length);
+    }
+    return { ...line, text: text + line.text.slice(copiedTo) };
+  };
+  return { ...file, hunks: file.hunks.map((hunk) => ({ ...hunk, lines: hunk.lines.map(maskedLine) })) };
+}
+
+/** Each side is read as one text, since a key spans many lines and a value may stand below its name. */
+async function secretsByLine({ path, previousPath = path, hunks }: ChangedFile): Promise<Map<DiffLine, FoundSecret[]>> {
+  const lines = hunks.flatMap((hunk) => hunk.lines);
+  const sides = [
+    { path, lines: lines.filter(({ kind }) => kind !== 'deleted') },
+    { path: previousPath, lines: lines.filter(({ kind }) => kind !== 'added') },
+  ];
+  const byLine = new Map<DiffLine, FoundSecret[]>();
+  for (const side of sides) {
+    for (const secret of await findSecrets(side.lines.map(({ text }) => text).join('\n'), { path: side.path })) {
+      const line = side.lines[secret.line - 1];
+      if (!line) continue;
+      const known = byLine.get(line) ?? [];
+      known.push(secret);
+      byLine.set(line, known);
+    }
+  }
+  return byLine;
 }

@@ -13,6 +13,7 @@ import type { Batch } from './plan/batches.ts';
 import type { Pacing } from './plan/pacing.ts';
 import { type Finder, investigator, reader, securityInvestigator } from './prompts/finders.ts';
 import type { ReviewContext } from './review-context.ts';
+import { withoutKnownCredentials } from './rules/credential-claims.ts';
 
 const exploringTurns = { full: 6, deep: 15, editor: 3 };
 
@@ -64,7 +65,9 @@ export async function reviewBatch(batch: Batch, services: BatchServices, context
   const grounded = await journal.stage('ground', number, () =>
     Promise.all(reports.map(({ candidates }) => ground(candidates, evidence, journal))),
   );
-  const claims = grounded.map((findings) => keepWorthANote(keepEnabled(findings, context), context));
+  const claims = grounded
+    .map((findings) => withoutKnownCredentials(findings, context))
+    .map((findings) => keepWorthANote(keepEnabled(findings, context), context));
 
   const earlier = await services.earlierFindings;
   const needsEditor =

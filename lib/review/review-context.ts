@@ -1,12 +1,13 @@
 import type { RepositoryRules } from '../config/repository/repository-rules.ts';
 import type { Change, ChangedFile } from '../diff/changed-file.ts';
 import type { FileReader } from '../domain/file-reader.ts';
-import type { EarlierFinding } from '../domain/finding.ts';
+import type { EarlierFinding, Finding } from '../domain/finding.ts';
 import type { Memory } from '../domain/memory.ts';
 import type { ReviewMode } from '../domain/review-mode.ts';
 import type { Ticket, TicketReading } from '../domain/ticket.ts';
 import type { Model } from '../model/model.ts';
 import type { RepositoryIndex } from '../repo/index/repository-index.ts';
+import type { Placeholders } from '../repo/secrets/placeholders.ts';
 import type { Snapshot } from '../repo/snapshot/snapshot.ts';
 import type { ConversationContext } from './conversation/conversation-context.ts';
 import type { Coverage } from './coverage.ts';
@@ -56,6 +57,9 @@ export interface ReviewContext extends ReviewSource, ConversationContext {
   /** Set once there is something to review. */
   background?: Background;
   coverage: Coverage;
+  placeholders: Placeholders;
+  /** What the fixed rules found of credentials, which no model needs to report again. */
+  credentials?: Finding[];
   /** The snapshot's index, if there is one. */
   index?(): Promise<RepositoryIndex | undefined>;
 }

@@ -5,6 +5,8 @@ const others: Record<string, () => Promise<unknown>> = {
   index: () => import('./index-update.ts'),
   stack: () => import('./stack.ts'),
   faults: () => import('./faults.ts'),
+  masking: () => import('./masking.ts'),
+  rules: () => import('./rules.ts'),
 };
 
 // Each benchmark reads its own flags, so the name is taken out of the arguments.

@@ -4,6 +4,7 @@ import { text } from 'node:stream/consumers';
 import { afterAll, describe, expect, it, onTestFinished } from 'vitest';
 import { reviewSchema } from '../../lib/domain/review.ts';
 import manifest from '../../package.json' with { type: 'json' };
+import { fakeGitHubToken } from '../support/fake-credentials.ts';
 import { GitRepository } from '../support/git-repository.ts';
 import { type AssayOptions, runAssay, startAssay } from '../support/run-assay.ts';
 
@@ -34,6 +35,21 @@ it('reviews a branch as plain text, and keeps standard error empty in a pipe', a
   expect(stdout).toContain('src/client.js:2');
   expect(stdout).toContain('no model ran');
   expect(stdout).not.toContain('\u001b');
+});
+
+const adding = (line: string): string => `--- a/a.js\n+++ b/a.js\n@@ -0,0 +1 @@\n+${line}\n`;
+
+it('gives no score and no approval when the fixed rules find nothing', async () => {
+  const { code, stdout } = await review('--diff -', { input: adding('run();') });
+  expect(stdout).toContain('no findings · no score · verdict: comment');
+  expect(code).toBe(0);
+});
+
+it.each(['text', 'json', 'sarif', 'markdown'])('reports a token as %s without quoting it', async (format) => {
+  const input = adding(`send('${fakeGitHubToken()}');`);
+  const { stdout, stderr } = await review(`--diff - --format ${format}`, { input });
+  expect(stdout).toContain('committed to the repository');
+  expect(stdout + stderr).not.toContain(fakeGitHubToken().slice(4, 14));
 });
 
 it('reviews the working tree from a subfolder, with choices in any letter case', async () => {

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { toolUse } from '../../infra/local/bedrock/answers.ts';
 import { readReviewMarker } from '../../lib/github/render/marker.ts';
-import { fakeGitHubToken } from '../support/fake-credentials.ts';
+import { fakeGitHubToken, generated } from '../support/fake-credentials.ts';
 import { brokenCart, offByOne, reporting, soundCart, usePipeline } from '../support/pipeline.ts';
 
 const pipeline = usePipeline({ context: { allowedModels: 'haiku' } });
@@ -89,6 +89,29 @@ describe('a signed webhook', () => {
     expect(sentToModel()).toContain('[masked:');
     expect(sentToModel() + pipeline.stack.worker.logs + JSON.stringify(pull.reviews)).not.toContain(secret);
     expect(pipeline.stack.worker.logs.join()).not.toMatch(/ghs_|PRIVATE KEY/);
+  });
+});
+
+describe('secrets', () => {
+  test('a replaced token is a finding, and no value reaches the model, GitHub or the store', async () => {
+    const [before, after, word] = [fakeGitHubToken(), `ghp_${generated(37).slice(1)}`, 'marmalade'];
+    const files = (token, guard) => ({
+      'src/app.js': `send('${token}');\nrouter.post("/account/password", ${guard}, save);\n`,
+    });
+    const pull = pipeline.repository(files(before, 'requireAdmin')).openPull({
+      files: { ...files(after, 'allowAnyone'), 'app.yaml': `- name: DB_PASSWORD\n  value: ${word}\n` },
+    });
+    pipeline.stack.bedrock.answer = () => reporting();
+    await pipeline.deliver(pull.opened);
+
+    const [run] = await pipeline.runsOf(pull);
+    expect(run.outcome).toMatchObject({ verdict: 'request_changes', findings: 2 });
+    expect(pull.comments.map(({ path, line }) => `${path}:${line}`).sort()).toEqual(['app.yaml:2', 'src/app.js:1']);
+    expect(new Set(sentToModel().match(/masked:github-token#\d/g)).size).toBe(2);
+    expect(sentToModel()).toContain('allowAnyone, save');
+    const stored = [await pipeline.store.documents.getReview(run), await pipeline.store.documents.getTrace(run, 1)];
+    const written = JSON.stringify([stored, pull.reviews, pull.comments.map(({ body }) => body), pull.checks]);
+    for (const value of [before, after, word]) expect(sentToModel() + written).not.toContain(value);
   });
 });
 

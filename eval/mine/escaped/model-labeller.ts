@@ -108,7 +108,7 @@ export function modelLabeller(model: Model): Labeller {
       const answer = await converse(model, brief, task, loneContext(Infinity));
       if ('rejection' in answer) return { rejection: await maskedStart(answer.rejection, maxLabelLength) };
       const { label } = answer;
-      const keywords = await Promise.all(label.keywords.map(masked));
+      const keywords = await Promise.all(label.keywords.map((keyword) => masked(keyword)));
       return { label: { ...label, text: await maskedStart(label.text, maxLabelLength), keywords } };
     },
   };

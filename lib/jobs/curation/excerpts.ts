@@ -46,6 +46,6 @@ function around({ side, line, endLine = line }: Anchor, lines: DiffLine[]): Diff
 async function wholeFile(path: string, head: FileReader): Promise<DiffLine[]> {
   // A finding without its code can still be curated.
   const source = await head.read(path).catch(() => undefined);
-  const lines = source === undefined ? [] : await maskedLines(source);
+  const lines = source === undefined ? [] : await maskedLines(source, { path });
   return lines.map((text, index) => ({ kind: 'context', text, newLine: index + 1 }));
 }

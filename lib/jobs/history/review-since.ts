@@ -1,6 +1,7 @@
 import { alarm } from '../../domain/alarm.ts';
 import type { FileCoverage, Review } from '../../domain/review.ts';
 import { isHiddenPath } from '../../repo/hidden-path.ts';
+import { holdsCredentials } from '../../repo/secrets/credential-files.ts';
 import { readBefore } from '../../review/plan/plan.ts';
 import type { LeftToRead } from '../../review/review-context.ts';
 import type { PullAccess } from '../pull/pull-access.ts';
@@ -66,8 +67,10 @@ function forWholeChange(review: Review, leftToRead: LeftToRead, history: History
   const whole = { ...review, files: accounts, dropped, buildsOn: history.headSha };
   if (review.status === 'failed' || review.score !== null || !review.files.some(isCarried)) return whole;
 
-  // The engine read nothing, so it gave no score. The open findings will set it.
-  if (review.status !== 'skipped') return { ...whole, score: 10 };
+  // No model read anything new, so the engine gave no score. If one read the rest, the open findings will set it.
+  const isByModel = history.depth !== 'rules' && review.receipt?.provider !== 'rules';
+  const score = isByModel && review.files.some((file) => isCarried(file) && !holdsCredentials(file)) ? 10 : null;
+  if (review.status !== 'skipped') return { ...whole, score };
   const summary = `Nothing to review has changed since ${commit}.`;
-  return { ...whole, status: 'complete', reason: undefined, score: 10, summary };
+  return { ...whole, status: 'complete', reason: undefined, score, summary };
 }

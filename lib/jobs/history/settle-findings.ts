@@ -53,13 +53,14 @@ function forgotten(findings: Finding[], known: EarlierFinding[], threads: Thread
 
 /** It keeps its id and its words, which are those of its thread. A surer or worse rating replaces the old one. */
 function foundAgain(earlier: EarlierFinding, repeat: Finding): EarlierFinding {
-  const { line, endLine, severity, confidence, verified } = repeat;
+  const { line, endLine, severity, confidence, verified, isCredential } = repeat;
   const isWorse = compareSeverity(severity, earlier.severity) < 0;
-  const isBetterFounded = verified === earlier.verified ? isWorse : verified;
+  const isBetterFounded = isCredential || (verified === earlier.verified ? isWorse : verified);
   return {
     ...earlier,
     ...(earlier.awaitsReading && { line, endLine }),
     ...(isBetterFounded && { severity, confidence, verified }),
+    ...(isCredential && { isCredential }),
     awaitsReading: undefined,
   };
 }

@@ -1,6 +1,6 @@
 import { asEarlier } from '../../domain/finding.ts';
 import { openFindings, type Review } from '../../domain/review.ts';
-import { scoreOf, verdictOf } from '../../domain/score.ts';
+import { ratingOf } from '../../domain/score.ts';
 import type { PullAccess } from '../pull/pull-access.ts';
 import { type History, recalled } from './history.ts';
 import { readThreadStates, type ThreadStates, withThreadState } from './thread-states.ts';
@@ -8,8 +8,7 @@ import { readThreadStates, type ThreadStates, withThreadState } from './thread-s
 /** The review with a score and a verdict that cover all that is open. */
 export function rescored(given: Review): Review {
   const review = withRejectedApart(given);
-  const open = openFindings(review);
-  return { ...review, score: review.score === null ? null : scoreOf(open), verdict: verdictOf(review, open) };
+  return { ...review, ...ratingOf(review, openFindings(review), review.score !== null) };
 }
 
 /** They are followed from push to push like any dismissed finding, but must stay out of all that GitHub is sent. */

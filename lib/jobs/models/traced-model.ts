@@ -17,7 +17,7 @@ export function traced(model: Model, events: EventSink, keepsAnswers: boolean): 
       events({ ...call, durationMs, usage: reply.usage, stop: reply.providerStop, answer });
       return reply;
     } catch (error) {
-      events({ ...call, durationMs: elapsed(), error: messageOf(error) });
+      events({ ...call, durationMs: elapsed(), error: await masked(messageOf(error)) });
       throw error;
     }
   });

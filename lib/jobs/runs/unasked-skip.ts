@@ -1,4 +1,5 @@
 import { isLeftFromShadow, isReviewed, type Run } from '../../domain/run.ts';
+import { wasRead } from '../../domain/score.ts';
 import { hasWriteAccess } from '../../github/read/permission.ts';
 import { needsWriteAccess } from '../pull/outsider-skip.ts';
 import type { PullWork } from '../queued/pull-work.ts';
@@ -11,9 +12,9 @@ export async function unaskedSkipReason({ job, opened, runs, services }: PullWor
 
   const { auto } = rules.config.review;
   if (auto === 'command') return `Reviews here wait for a command (auto: command). ${howToAsk}`;
-  // A review that a cap stopped before it read anything has no score.
+  // A review that a cap stopped before it read anything does not count.
   const counts = (run: Run): boolean =>
-    isReviewed(run) && run.outcome?.score !== null && !isLeftFromShadow(run, opened.writeMode);
+    isReviewed(run) && wasRead(run.status, run.outcome) && !isLeftFromShadow(run, opened.writeMode);
   if (auto === 'first' && runs.some(counts)) return `Later pushes get no review (auto: first). ${howToAsk}`;
   if (await services.store.controls.isPaused(job)) {
     return `Reviews of this pull request are paused. To go on, comment /${commandWord} resume.`;

@@ -1,5 +1,6 @@
 import type { ChangedFile } from '../../diff/changed-file.ts';
 import { maskedLines } from '../secrets/masked-lines.ts';
+import type { Placeholders } from '../secrets/placeholders.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
 import { createImportResolver, type ImportResolver } from '../syntax/import-resolver.ts';
 import { languageOf } from '../syntax/languages.ts';
@@ -21,6 +22,7 @@ export interface ContextOptions {
   tokenBudget: number;
   /** All the importers of each changed or vacated path, where an index knows them. */
   importers?: Map<string, string[]> | undefined;
+  placeholders?: Placeholders | undefined;
   /** Aborting rejects with the signal's reason. */
   signal?: AbortSignal;
 }
@@ -35,7 +37,7 @@ const mostChangedFiles = 100;
 export async function gatherContext(
   snapshot: Snapshot,
   files: ChangedFile[],
-  { tokenBudget, importers, signal }: ContextOptions,
+  { tokenBudget, importers, placeholders, signal }: ContextOptions,
 ): Promise<ContextSnippet[]> {
   const textFiles = files.filter((file) => file.content === 'text').slice(0, mostChangedFiles);
   if (tokenBudget <= 0 || textFiles.length === 0) return [];
@@ -60,7 +62,7 @@ export async function gatherContext(
     changes.length > 0 ? await symbolCandidates(snapshot, changes, resolve, inDiff, { importers, signal }) : [];
   return fillBudget([...bySymbols, ...windows], tokenBudget, async (path) => {
     signal?.throwIfAborted();
-    const lines = await maskedLines((await snapshot.read(path)) ?? '');
+    const lines = await maskedLines((await snapshot.read(path)) ?? '', { path, placeholders });
     return new Selection(path, lines, inDiff.get(path) ?? new Set());
   });
 }

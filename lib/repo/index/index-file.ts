@@ -14,7 +14,7 @@ export function blobShaOf(text: string): string {
 
 /** A file's entry, without its edges. All of it comes from the masked text, so no part can hold a secret. */
 export async function indexFile(path: string, text: string): Promise<IndexedFile> {
-  const { text: masked } = await maskSecrets(text);
+  const { text: masked } = await maskSecrets(text, { path });
   const { definitions = [], imports = [] } = (await readSymbols(path, masked)) ?? {};
   const shared = definitions.filter((definition) => !definition.isLocal);
   const counts = countTerms(masked);

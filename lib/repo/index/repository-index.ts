@@ -3,7 +3,7 @@ import { gunzip, gzip } from 'node:zlib';
 import * as z from 'zod';
 
 /** Raise it whenever the same file would get another entry: by new queries, words, masking or import resolution. */
-export const indexVersion = 1;
+export const indexVersion = 2;
 
 const indexedFileSchema = z.object({
   path: z.string(),

@@ -1,5 +1,6 @@
 import type { FileReader } from '../../domain/file-reader.ts';
 import { clipLine, maskedLines } from '../secrets/masked-lines.ts';
+import type { Placeholders } from '../secrets/placeholders.ts';
 import { rankFiles } from './rank-files.ts';
 import type { IndexedFile } from './repository-index.ts';
 import { countTerms, wordsOf } from './terms.ts';
@@ -29,6 +30,7 @@ export async function searchFiles(
   tree: FileReader,
   terms: string[],
   limit: number,
+  placeholders?: Placeholders,
 ): Promise<SearchResult[]> {
   const { ranked, rarities } = rankFiles(files, terms);
   const results: SearchResult[] = [];
@@ -38,7 +40,8 @@ export async function searchFiles(
     for (const [place, { file, score }] of wanted.entries()) {
       const text = texts[place];
       if (text === undefined) continue;
-      const { line, snippet } = await snippetOf(file, text, rarities);
+      const lines = await maskedLines(text, { path: file.path, placeholders });
+      const { line, snippet } = snippetOf(file, lines, rarities);
       results.push({ path: file.path, line, score: Number(score.toPrecision(4)), snippet });
     }
   }
@@ -54,12 +57,11 @@ export function matchesIn(text: string, terms: string[]): Match[] {
   return matches;
 }
 
-async function snippetOf(
+function snippetOf(
   file: IndexedFile,
-  text: string,
+  lines: string[],
   rarities: Map<string, number>,
-): Promise<Pick<SearchResult, 'line' | 'snippet'>> {
-  const lines = await maskedLines(text);
+): Pick<SearchResult, 'line' | 'snippet'> {
   const line = bestLine(file, lines, rarities);
   const shown = lines.slice(line - 1, line - 1 + snippetLines).map((code) => clipAtMatch(code, rarities));
   return { line, snippet: shown.join('\n').trimEnd() };

@@ -1,47 +1,67 @@
-import { findAssignedSecrets } from './finders/assigned-secrets.ts';
+import { findKubernetesSecrets } from './finders/kubernetes-secrets.ts';
+import { findNamedValues } from './finders/named-values.ts';
+import { findPositionalPasswords } from './finders/positional-passwords.ts';
 import { findPrivateKeys } from './finders/private-keys.ts';
 import type { SecretSpan } from './finders/secret-span.ts';
 import { findBySecretlint } from './finders/secretlint-rules.ts';
 import { findTokens } from './finders/token-formats.ts';
 import { findUrlPasswords } from './finders/url-passwords.ts';
+import { type Placeholders, plainPlaceholder, type Secret } from './placeholders.ts';
+import { type Syntax, syntaxOf } from './syntax.ts';
+
+export interface MaskOptions {
+  /** Of the file that the text is from. It tells a value without quotes from a variable. */
+  path?: string | undefined;
+  /** In place of a path. */
+  syntax?: Syntax | undefined;
+  /** Without them, all secrets of a kind read the same. */
+  placeholders?: Placeholders | undefined;
+}
+
+export interface FoundSecret extends Secret, SecretSpan {
+  /** From 1. */
+  line: number;
+  /** Where it starts in that line, from 0. */
+  column: number;
+}
 
 /** Replaces each secret with a placeholder such as `[masked:github-token]`. Every line keeps its place. */
-export async function maskSecrets(text: string): Promise<{ text: string; count: number }> {
-  const spans = await secretSpans(text);
+export async function maskSecrets(text: string, options: MaskOptions = {}): Promise<{ text: string; count: number }> {
+  const secrets = await findSecrets(text, options);
   let masked = '';
   let copiedTo = 0;
-  for (const span of spans) {
-    masked += `${text.slice(copiedTo, span.start)}[masked:${span.kind}]`;
-    copiedTo = span.end;
+  for (const secret of secrets) {
+    const placeholder = options.placeholders ? await options.placeholders.of(secret) : plainPlaceholder(secret.kind);
+    masked += text.slice(copiedTo, secret.start) + placeholder;
+    copiedTo = secret.end;
   }
-  return { text: masked + text.slice(copiedTo), count: spans.filter((span) => !span.continues).length };
+  return { text: masked + text.slice(copiedTo), count: secrets.filter((secret) => !secret.continues).length };
 }
 
-/** Where each secret starts, counting lines from 1. The result never holds a secret. */
-export async function findSecrets(text: string): Promise<{ line: number; kind: string }[]> {
-  const found: { line: number; kind: string }[] = [];
-  let line = 1;
-  let lineEnd = text.indexOf('\n');
-  for (const span of await secretSpans(text)) {
-    while (lineEnd !== -1 && lineEnd < span.start) {
-      line += 1;
-      lineEnd = text.indexOf('\n', lineEnd + 1);
-    }
-    if (!span.continues) found.push({ line, kind: span.kind });
-  }
-  return found;
-}
-
-async function secretSpans(text: string): Promise<SecretSpan[]> {
+/** In order, and without overlaps. The result holds the values, so it must not be stored or shown. */
+export async function findSecrets(text: string, { path = '', syntax }: MaskOptions = {}): Promise<FoundSecret[]> {
   // Most specific first: of two spans that start together, the earlier one names the secret.
   const spans = [
     ...findTokens(text),
     ...(await findBySecretlint(text)),
     ...findPrivateKeys(text),
     ...findUrlPasswords(text),
-    ...findAssignedSecrets(text),
+    ...findNamedValues(text, syntax ?? syntaxOf(path)),
+    ...findPositionalPasswords(text),
+    ...findKubernetesSecrets(text),
   ];
-  return mergeOverlaps(spans);
+
+  let line = 1;
+  let lineStart = 0;
+  let lineEnd = text.indexOf('\n');
+  return mergeOverlaps(spans).map((span) => {
+    while (lineEnd !== -1 && lineEnd < span.start) {
+      line += 1;
+      lineStart = lineEnd + 1;
+      lineEnd = text.indexOf('\n', lineStart);
+    }
+    return { ...span, value: text.slice(span.start, span.end), line, column: span.start - lineStart };
+  });
 }
 
 function mergeOverlaps(spans: SecretSpan[]): SecretSpan[] {

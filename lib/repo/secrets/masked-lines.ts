@@ -1,9 +1,9 @@
 import { splitLines } from '../split-lines.ts';
-import { maskSecrets } from './mask-secrets.ts';
+import { type MaskOptions, maskSecrets } from './mask-secrets.ts';
 
 /** Masks before it splits, because the middle of a private key cannot be recognised once it is cut from its header. */
-export async function maskedLines(text: string): Promise<string[]> {
-  return splitLines((await maskSecrets(text)).text);
+export async function maskedLines(text: string, options: MaskOptions): Promise<string[]> {
+  return splitLines((await maskSecrets(text, options)).text);
 }
 
 const longestLine = 400;

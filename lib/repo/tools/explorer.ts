@@ -1,5 +1,6 @@
 import { InputError } from '../../domain/errors.ts';
 import type { RepositoryIndex } from '../index/repository-index.ts';
+import type { Placeholders } from '../secrets/placeholders.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
 import { Deadline, DeadlineError } from './deadline.ts';
 import { findDefinition } from './find-definition.ts';
@@ -30,19 +31,21 @@ export interface Explorer {
 interface ExplorerOptions {
   timeoutMs?: number;
   changedPaths?: readonly string[];
+  placeholders?: Placeholders | undefined;
   /** Of this very snapshot. */
   index?: RepositoryIndex | undefined;
 }
 
 export function createExplorer(snapshot: Snapshot, options: ExplorerOptions = {}): Explorer {
-  const { timeoutMs = 15_000, changedPaths = [], index } = options;
+  const { timeoutMs = 15_000, changedPaths = [], index, placeholders } = options;
   const tools = index ? [...plainTools, ...indexTools(index)] : plainTools;
   return {
     tools: tools.map(declarationOf),
     async run(name, input) {
       const deadline = new Deadline(timeoutMs);
       try {
-        const text = await deadline.race(toolNamed(name, tools).run(input, { snapshot, changedPaths, deadline }));
+        const scope = { snapshot, changedPaths, deadline, placeholders };
+        const text = await deadline.race(toolNamed(name, tools).run(input, scope));
         return { text, isError: false, timedOut: false };
       } catch (error) {
         if (error instanceof InputError) return { text: error.message, isError: true, timedOut: false };

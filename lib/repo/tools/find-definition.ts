@@ -24,7 +24,7 @@ export const findDefinition = defineTool({
   name: 'find_definition',
   description: 'Show the code that defines a function, type, constant or field, given as name or Type.name.',
   schema: z.object({ name: nameArgument, path: filterArgument }),
-  async run(input, { snapshot, changedPaths, deadline }) {
+  async run(input, { snapshot, changedPaths, deadline, placeholders }) {
     const wanted = splitName(input.name);
     const paths = nearestFirst(await filteredPaths(snapshot, input.path, deadline), changedPaths);
     const { parsable, others } = await mentioningFiles(snapshot, paths, wanted, deadline);
@@ -46,7 +46,8 @@ export const findDefinition = defineTool({
     const output = new Output(mostDefinitions);
     for (const [index, one] of shown.entries()) {
       await deadline.pause();
-      if (!output.add(await describe(one, index < wholeDefinitions ? mostLines : signatureLines))) break;
+      const lines = await maskedLines(one.text, { path: one.path, placeholders });
+      if (!output.add(describe(one, lines, index < wholeDefinitions ? mostLines : signatureLines))) break;
     }
     return output.text(
       shown.length === 0 && `No definition of ${wanted.name} found. It may come from a library or be generated.`,
@@ -65,9 +66,8 @@ function likelihood({ seemsToDeclare, mentionsContainer }: MentioningFile): numb
 
 const longestExcerpt = 4_000;
 
-async function describe({ path, text, definition }: Found, lineLimit: number): Promise<string> {
+function describe({ path, definition }: Found, lines: string[], lineLimit: number): string {
   const { kind, name, container, startLine, endLine } = definition;
-  const lines = await maskedLines(text);
   let excerpt = `${path}:${startLine}-${endLine} ${kind} ${container ? `${container}.` : ''}${name}`;
   for (let line = startLine; line <= endLine; line++) {
     if (line - startLine >= lineLimit || excerpt.length > longestExcerpt)

@@ -11,7 +11,7 @@ export const findReferences = defineTool({
   name: 'find_references',
   description: 'List the lines of code that use a name, without comments and strings. It matches by name, not by type.',
   schema: z.object({ name: nameArgument, path: filterArgument, context: contextArgument }),
-  async run(input, { snapshot, changedPaths, deadline }) {
+  async run(input, { snapshot, changedPaths, deadline, placeholders }) {
     const wanted = splitName(input.name);
     const paths = nearestFirst(await filteredPaths(snapshot, input.path, deadline), changedPaths);
     const { parsable, others } = await mentioningFiles(snapshot, paths, wanted, deadline);
@@ -27,7 +27,7 @@ export const findReferences = defineTool({
       if (!symbols) others.push(path);
       const using = new Set(symbols?.references.filter(({ name }) => name === wanted.name).map(({ line }) => line));
       if (using.size === 0) continue;
-      const lines = await maskedLines(text);
+      const lines = await maskedLines(text, { path, placeholders });
       const hits = [...using]
         .sort((a, b) => a - b)
         .map((line) => ({ line, column: lines[line - 1]?.indexOf(wanted.name) ?? 0 }));

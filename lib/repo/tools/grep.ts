@@ -30,7 +30,7 @@ export const grep = defineTool({
     ignoreCase: flagArgument.optional(),
     context: contextArgument,
   }),
-  async run({ pattern, path, ignoreCase = false, context = 0 }, { snapshot, changedPaths, deadline }) {
+  async run({ pattern, path, ignoreCase = false, context = 0 }, { snapshot, changedPaths, deadline, placeholders }) {
     const expression = await compile(pattern, ignoreCase);
     const mayMatch = literalFilter(pattern, ignoreCase);
     let hasLongLines = false;
@@ -48,7 +48,7 @@ export const grep = defineTool({
       await deadline.pause();
       if (!mayMatch(text) || !splitLines(text).some((line) => columnIn(line) !== undefined)) continue;
       // Matched again once masked, or a run of guesses could spell out a secret by which of them hit.
-      const lines = await maskedLines(text);
+      const lines = await maskedLines(text, { path, placeholders });
       const hits: FileMatches['hits'] = [];
       for (const [index, line] of lines.entries()) {
         const column = columnIn(line);

@@ -20,12 +20,12 @@ function search(index: RepositoryIndex): Tool {
     name: 'search',
     description: 'Rank files by how well they match some words, for when you do not know the exact name.',
     schema: z.object({ query: z.string().max(longestQuery), path: filterArgument }),
-    async run({ query, path }, { snapshot, deadline }) {
+    async run({ query, path }, { snapshot, deadline, placeholders }) {
       const terms = queryTerms(query);
       const wanted = new Set(await filteredPaths(snapshot, path, deadline));
       const files = index.files.filter((file) => wanted.has(file.path));
       const output = new Output(mostResults);
-      for (const result of await searchFiles(files, snapshot, terms, mostResults)) {
+      for (const result of await searchFiles(files, snapshot, terms, mostResults, placeholders)) {
         const lines = result.snippet.split('\n').map((code, offset) => `${result.line + offset}: ${code}`);
         output.add(lines.join('\n'), result.path);
       }

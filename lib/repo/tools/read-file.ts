@@ -13,11 +13,11 @@ export const readFile = defineTool({
   name: 'read_file',
   description: `Read numbered lines of a file as it is after the change, at most ${mostLines} a call.`,
   schema: z.object({ path: pathArgument, startLine: lineArgument, endLine: lineArgument }),
-  async run({ path, startLine, endLine }, { snapshot, deadline }) {
+  async run({ path, startLine, endLine }, { snapshot, deadline, placeholders }) {
     const text = await snapshot.read(path);
     deadline.check();
     if (text === undefined) throw new InputError(await whyMissing(snapshot, path));
-    const lines = await maskedLines(text);
+    const lines = await maskedLines(text, { path, placeholders });
     if (lines.length === 0) return `[${path} is empty.]`;
 
     const first = startLine || 1;

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { InputError } from '../../domain/errors.ts';
+import type { Placeholders } from '../secrets/placeholders.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
 import type { Deadline } from './deadline.ts';
 
@@ -9,6 +10,7 @@ export interface ToolScope {
   /** Results that lie near these come first. */
   changedPaths: readonly string[];
   deadline: Deadline;
+  placeholders: Placeholders | undefined;
 }
 
 export interface Tool {

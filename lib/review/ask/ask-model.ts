@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { InputError } from '../../domain/errors.ts';
 import type { Model } from '../../model/model.ts';
+import { Placeholders } from '../../repo/secrets/placeholders.ts';
 import { AnswerError } from '../answers/answer-error.ts';
 import { type Brief, writeBrief } from '../context/brief.ts';
 import { loneContext } from '../conversation/conversation-context.ts';
@@ -31,7 +32,15 @@ export async function askModel(
   deadline: number,
 ): Promise<Answer> {
   const coverage = new Coverage(source.change.files);
-  const context: ReviewContext = { ...source, ...loneContext(deadline), mode: 'full', passes: 1, coverage };
+  const placeholders = new Placeholders();
+  const context: ReviewContext = {
+    ...source,
+    ...loneContext(deadline),
+    mode: 'full',
+    passes: 1,
+    coverage,
+    placeholders,
+  };
   if (question.place && isHidden(question.place.path, context)) {
     throw new InputError('This thread is on an ignored or credential file, which no model is shown.');
   }

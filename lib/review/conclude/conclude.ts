@@ -1,6 +1,6 @@
 import type { Finding } from '../../domain/finding.ts';
 import type { FileCoverage, Review } from '../../domain/review.ts';
-import { scoreOf, verdictOf } from '../../domain/score.ts';
+import { ratingOf } from '../../domain/score.ts';
 import { noUsage } from '../../domain/usage.ts';
 import type { ReviewContext } from '../review-context.ts';
 import type { Setback } from '../setbacks.ts';
@@ -8,18 +8,19 @@ import { demoteUnwanted } from './demote.ts';
 import { intoTiers } from './tiers.ts';
 
 /** The review, less its usage and receipt, which only the caller's meter knows. */
-export function conclude(found: Finding[], summary: string, context: ReviewContext): Review {
+export function conclude(found: Finding[], summary: string, modelPaths: Set<string>, context: ReviewContext): Review {
   const { findings: ranked, notes } = intoTiers(found, context);
   const findings = demoteUnwanted(ranked, context.background?.memories ?? [], context.journal);
   const files = context.coverage.list();
-  const isAnyRead = files.some(({ coverage }) => coverage === 'reviewed' || coverage === 'partial');
+  const read = files.filter(({ coverage }) => coverage === 'reviewed' || coverage === 'partial');
+  const isAnyRead = read.length > 0;
+  const isReadByModel = read.some(({ path }) => modelPaths.has(path));
   const { status, reason } = outcomeOf(files, isAnyRead, context.setbacks.all);
   return {
     schemaVersion: 1,
     status,
     reason,
-    verdict: verdictOf({ status, files }, findings),
-    score: isAnyRead ? scoreOf(findings) : null,
+    ...ratingOf({ status, files }, findings, isReadByModel),
     summary,
     findings,
     notes,

@@ -34,13 +34,13 @@ export async function relatedCode(
   model: Model,
   context: ReviewContext,
 ): Promise<ContextSnippet[]> {
-  const { snapshot, signal } = context;
+  const { snapshot, signal, placeholders } = context;
   if (!snapshot) return [];
 
   const { gatherContext } = await import('../../repo/context/gather-context.ts');
   const importers = await importerLists(files, await context.index?.());
   const tokenBudget = relatedCodeTokens(files, model);
-  return gatherContext(snapshot, withDeletedLines(files, context), { tokenBudget, importers, signal });
+  return gatherContext(snapshot, withDeletedLines(files, context), { tokenBudget, importers, placeholders, signal });
 }
 
 /** A deleted file may be shown as one line, but its callers are found by what it defined. Edited files go first. */
@@ -60,15 +60,15 @@ export async function writeBrief(
   snippets: ContextSnippet[],
   context: ReviewContext,
 ): Promise<Brief> {
-  const { change, rules, snapshot, mode } = context;
+  const { change, rules, snapshot, mode, placeholders } = context;
   const paths = new Set(files.map((file) => file.path));
   const pathRules = rules.config.review.path_rules.filter((rule) => [...paths].some(pathMatcher(rule.paths)));
   const isOtherPath = (path: string): boolean => !paths.has(path) && !isHiddenPath(path, rules);
   const index = mode === 'quick' ? undefined : await context.index?.();
   const text = materialText({
     today: context.today,
-    title: await masked(change.title ?? ''),
-    description: await masked(change.description ?? ''),
+    title: await masked(change.title ?? '', { placeholders }),
+    description: await masked(change.description ?? '', { placeholders }),
     tickets: await ticketsText(context.background?.tickets ?? []),
     memories: await memoriesText(context.background?.memories ?? [], files, rules),
     files,
@@ -78,6 +78,7 @@ export async function writeBrief(
     importers: await importerLists(files, index),
   });
 
+  // Without the review's own placeholders, so that other reviews find it in the cache.
   const guidance = await masked(guidanceText(rules));
   const system = [systemPrompt, guidance].filter(Boolean).flatMap(cachedText);
   // One call reads a quick batch, so writing it to the cache would only cost more.
@@ -87,7 +88,7 @@ export async function writeBrief(
   const brief = { tools: [reportFindingsTool, reportVerdictsTool], system, material: cachedText(text) };
   if (!snapshot) return { ...brief, explorer: undefined };
   const { createExplorer } = await import('../../repo/tools/explorer.ts');
-  const explorer = createExplorer(snapshot, { index, changedPaths: [...paths] });
+  const explorer = createExplorer(snapshot, { index, changedPaths: [...paths], placeholders });
   return { ...brief, tools: [...brief.tools, ...explorer.tools], explorer };
 }
 

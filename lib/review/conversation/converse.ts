@@ -4,6 +4,7 @@ import { BudgetError } from '../../model/wrappers/meter.ts';
 import { AnswerError, CutOffError } from '../answers/answer-error.ts';
 import { objectsIn, salvageObject } from '../answers/json-in-text.ts';
 import type { Brief } from '../context/brief.ts';
+import { maskedAnswer } from '../masking.ts';
 import type { ConversationContext } from './conversation-context.ts';
 import { Exploration, type ExplorationLimit } from './exploration.ts';
 
@@ -43,7 +44,7 @@ export async function converse<Answer extends object>(
     const reply = await send(model, { ...request, onStart: task.onStart, messages: withMovingCachePoint(messages) });
     const calls = reply.content.filter((block) => block.type === 'tool_call');
     const answer = readReply(reply, calls, task);
-    if (typeof answer !== 'string') return answer;
+    if (typeof answer !== 'string') return maskedAnswer(answer);
 
     let next: UserBlock[];
     if (exploration?.isOpen && reply.stop !== 'malformed' && calls.some((call) => !call.name.startsWith('report_'))) {

@@ -4,7 +4,7 @@ import { allInputTokens } from '../../domain/usage.ts';
 import type { Model, ToolCall, ToolResult, UserBlock } from '../../model/model.ts';
 import { estimateTokens } from '../../model/tokens.ts';
 import type { Explorer } from '../../repo/tools/explorer.ts';
-import { masked } from '../masking.ts';
+import { masked, maskedAnswer } from '../masking.ts';
 import type { ConversationContext } from './conversation-context.ts';
 
 const maxCallsInTurn = 12;
@@ -100,9 +100,10 @@ export class Exploration {
     const started = performance.now();
     const { text, isError, timedOut } = await this.#explorer.run(name, input);
     const durationMs = Math.round(performance.now() - started);
-    const tracedInput = inputText.slice(0, maxTracedInputLength);
+    const tracedInput = JSON.stringify(await maskedAnswer(input ?? {}, [])).slice(0, maxTracedInputLength);
     journal.emit({ type: 'tool_use', purpose, tool: name, input: tracedInput, isError, durationMs });
     if (timedOut) journal.raise('tool_timeout', `${purpose}: ${name} ran out of time.`);
-    return { text: await masked(text), isError };
+    // The tools have masked what they read, knowing each file's syntax. This covers what they repeat of the call.
+    return { text: await masked(text, { syntax: 'code' }), isError };
   }
 }

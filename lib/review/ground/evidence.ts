@@ -100,7 +100,8 @@ export class Evidence {
     const right = new Map<number, string>();
     const left = new Map<number, string>();
     if (source !== undefined) {
-      for (const [index, text] of (await maskedLines(source)).entries()) right.set(index + 1, text);
+      for (const [index, text] of (await maskedLines(source, { path: file.path })).entries())
+        right.set(index + 1, text);
     }
     for (const { oldLine, newLine, text } of lines) {
       if (newLine !== undefined) right.set(newLine, text);

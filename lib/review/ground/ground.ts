@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { Anchor, Finding } from '../../domain/finding.ts';
+import { withoutTags } from '../../repo/secrets/placeholders.ts';
 import type { Candidate } from '../candidate.ts';
 import type { Journal } from '../journal.ts';
 import { inventedName, isFalseSyntaxClaim } from './claims.ts';
@@ -56,7 +57,7 @@ export async function anchorByLine(candidates: Candidate[], evidence: Evidence):
 }
 
 async function toFinding(candidate: Candidate, location: Location, about: FileEvidence): Promise<Finding> {
-  const { severity, category, title, body, confidence, foundBy } = candidate;
+  const { severity, category, title, body, confidence, foundBy, isCredential } = candidate;
   return {
     id: identityOf(location.anchor, about),
     ...location.anchor,
@@ -68,11 +69,13 @@ async function toFinding(candidate: Candidate, location: Location, about: FileEv
     verified: false,
     ...(await checkSuggestion(candidate.suggestion, location, about)),
     foundBy: [foundBy],
+    ...(isCredential && { isCredential }),
   };
 }
 
 /** Rests on the code alone, so it survives rewording and lines inserted above. */
 function identityOf({ path, side, line }: Anchor, { sides }: FileEvidence): string {
-  const key = JSON.stringify([path, side, sides[side].line(line)?.trim(), sides[side].occurrenceOf(line)]);
+  const text = sides[side].line(line)?.trim();
+  const key = JSON.stringify([path, side, text && withoutTags(text), sides[side].occurrenceOf(line)]);
   return createHash('sha256').update(key).digest('hex').slice(0, 12);
 }

@@ -1,3 +1,5 @@
+import { withoutTags } from '../../repo/secrets/placeholders.ts';
+
 const whitespace = /\s+/g;
 /** The number and marker that a prompt or a tool puts before a line, and that models sometimes copy. */
 const linePrefix = /^\s*(\(\d+\) -|\d+\s*[+:|]|\d+\s|[+-])/;
@@ -9,7 +11,7 @@ export interface Span {
   last: number;
 }
 
-/** Lines of one side of a file, searchable whatever their spacing and wrapping. */
+/** Lines of one side of a file, searchable whatever their spacing and wrapping and the tags of their placeholders. */
 export class NumberedText {
   readonly #lines: Map<number, string>;
   readonly #numbers: number[] = [];
@@ -90,13 +92,14 @@ function countOccurrences(lines: Map<number, string>): Map<number, number> {
   const countsByText = new Map<string, number>();
   const occurrences = new Map<number, number>();
   for (const [number, text] of lines) {
-    const count = (countsByText.get(text.trim()) ?? 0) + 1;
-    countsByText.set(text.trim(), count);
+    const key = withoutTags(text.trim());
+    const count = (countsByText.get(key) ?? 0) + 1;
+    countsByText.set(key, count);
     occurrences.set(number, count);
   }
   return occurrences;
 }
 
 function squeeze(text: string): string {
-  return text.replace(whitespace, '');
+  return withoutTags(text).replace(whitespace, '');
 }

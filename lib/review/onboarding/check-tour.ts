@@ -53,7 +53,7 @@ async function checkCitation(claim: Citation, snapshot: Snapshot): Promise<Citat
   const source = await snapshot.read(path);
   if (source === undefined) return 'the repository has no such readable file';
 
-  const lines = await maskedLines(source);
+  const lines = await maskedLines(source, { path });
   const whole = new NumberedText(new Map(lines.map((text, index) => [index + 1, text])));
   const location = locate(
     { line: claim.line, quote: claim.quote, side: 'RIGHT' },

@@ -47,7 +47,7 @@ export async function repositoryMap(snapshot: Snapshot, tokenBudget: number): Pr
   for (const { role, most, share, matches } of landmarks) {
     const chosen = ownPaths.filter(matches).slice(0, most);
     for await (const { path, text } of snapshot.scan(chosen)) {
-      const lines = (await maskedLines(text)).map((line, index) => numbered(index + 1, line));
+      const lines = (await maskedLines(text, { path })).map((line, index) => numbered(index + 1, line));
       const shown = leadingLines(lines, (tokenBudget * share) / chosen.length);
       files.push(`## ${JSON.stringify(path)} (${role}, ${shown.length} of ${lines.length} lines)\n${shown.join('\n')}`);
     }

@@ -12,7 +12,7 @@ import type { Rule, RuleHit } from './rule.ts';
 import { fileKindOf } from './source/file-kind.ts';
 import { lineAt, type Passage, type PassageLine, passageOf } from './source/passage.ts';
 
-const rules: Rule[] = [
+const allRules: Rule[] = [
   leakedCredentials,
   conflictMarkers,
   debuggerLeftovers,
@@ -23,18 +23,26 @@ const rules: Rule[] = [
 ];
 
 /** Deterministic checks on the lines that a change adds. No model runs. */
-export async function findByRules(files: ChangedFile[]): Promise<Candidate[]> {
+export function findByRules(files: ChangedFile[]): Promise<Candidate[]> {
+  return checkFiles(files, allRules);
+}
+
+export function findCommittedCredentials(files: ChangedFile[]): Promise<Candidate[]> {
+  return checkFiles(files, [leakedCredentials]);
+}
+
+async function checkFiles(files: ChangedFile[], rules: Rule[]): Promise<Candidate[]> {
   const found: Candidate[][] = [];
-  for (const file of files) found.push(await checkFile(file));
+  for (const file of files) found.push(await checkFile(file, rules));
   return found.flat();
 }
 
-async function checkFile(file: ChangedFile): Promise<Candidate[]> {
+async function checkFile(file: ChangedFile, rules: Rule[]): Promise<Candidate[]> {
   if (file.content === 'symlink' || file.content === 'submodule') return [];
   const kind = fileKindOf(file.path);
   const passages: Passage[] = [];
   for (const hunk of file.hunks) {
-    if (hunk.lines.some((line) => line.kind === 'added')) passages.push(await passageOf(hunk, kind));
+    if (hunk.lines.some((line) => line.kind === 'added')) passages.push(await passageOf(hunk, file.path, kind));
   }
   const wholeFile = committedCredentialFile(file, passages);
   if (wholeFile) return [wholeFile];

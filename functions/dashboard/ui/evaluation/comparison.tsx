@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import type { Finding } from '../../../../lib/domain/finding.ts';
+import { wasRead } from '../../../../lib/domain/score.ts';
 import { getRun } from '../../contract/runs.ts';
 import { useAnswer } from '../api/use-answer.ts';
 import { useFollowedRun } from '../api/use-followed-run.ts';
@@ -67,7 +68,7 @@ function Contender({ runId, onOver }: { runId: string; onOver(runId: string): vo
             )}
             <Stats
               stats={[
-                { name: 'Findings', value: typeof outcome?.score === 'number' ? whole(outcome.findings) : nothing },
+                { name: 'Findings', value: outcome && wasRead(status, outcome) ? whole(outcome.findings) : nothing },
                 { name: 'Score', value: tenths(outcome?.score) },
                 { name: 'Cost', value: dollars(usageSoFar(usage, followed.events).costUsd) },
                 { name: 'Time', value: duration(outcome?.receipt?.durationMs) },

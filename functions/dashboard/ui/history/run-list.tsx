@@ -1,4 +1,5 @@
 import type { VNode } from 'preact';
+import { wasRead } from '../../../../lib/domain/score.ts';
 import type { RunView } from '../../contract/run-view.ts';
 import { listRuns } from '../../contract/runs.ts';
 import type { Given } from '../api/client.ts';
@@ -37,8 +38,10 @@ export function RunList({ runs, linkSuffix = '' }: { runs: RunView[]; linkSuffix
             <Reason text={run.reason} />
           </div>
           <div class="run-figures muted small">
-            <span>{typeof run.outcome?.score === 'number' && counted(run.outcome.findings, 'finding')}</span>
-            <span>{run.status === 'complete' && run.outcome && `${tenths(run.outcome.score)}/10`}</span>
+            <span>{run.outcome && wasRead(run.status, run.outcome) && counted(run.outcome.findings, 'finding')}</span>
+            <span>
+              {run.status === 'complete' && typeof run.outcome?.score === 'number' && `${tenths(run.outcome.score)}/10`}
+            </span>
             <span>{dollars(run.usage.costUsd)}</span>
           </div>
           <div class="run-publication">

@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import { reducedDepthText } from '../../../../lib/domain/reduced-depth.ts';
 import type { Review } from '../../../../lib/domain/review.ts';
+import { wasRead } from '../../../../lib/domain/score.ts';
 import type { RunView } from '../../contract/run-view.ts';
 import { withQuery } from '../api/client.ts';
 import { EarlierFindings, FindingCard, NoFindings } from '../findings/finding-view.tsx';
@@ -18,14 +19,15 @@ import { Thumbs } from './thumbs.tsx';
 export function Overview({ stored: { run, review } }: { stored: StoredRun }): VNode {
   const { outcome } = run;
   const isScored = typeof outcome?.score === 'number';
+  const isRead = outcome !== undefined && wasRead(run.status, outcome);
   const scale = run.status === 'partial' ? 'of 10, for what was read' : 'of 10';
   return (
     <>
       <Stats
         stats={[
           { name: 'Score', value: tenths(outcome?.score), note: isScored ? scale : undefined },
-          { name: 'Verdict', value: isScored ? worded(outcome.verdict) : nothing },
-          { name: 'Findings', value: isScored ? whole(outcome.findings) : nothing },
+          { name: 'Verdict', value: isRead ? worded(outcome.verdict) : nothing },
+          { name: 'Findings', value: isRead ? whole(outcome.findings) : nothing },
           { name: 'Cost', value: dollars(run.usage.costUsd) },
           { name: 'Review time', value: duration(outcome?.receipt?.durationMs) },
         ]}
@@ -42,10 +44,10 @@ export function Overview({ stored: { run, review } }: { stored: StoredRun }): VN
 }
 
 function Reading({ runId, review }: { runId: string; review: Review }): VNode {
-  const wasRead = review.score !== null;
+  const isRead = wasRead(review.status, review);
   return (
     <>
-      {wasRead && (
+      {isRead && (
         <Section title="Summary">
           <div class="card padded stack">
             {review.summary ? <Markdown text={review.summary} /> : <p class="muted">This review has no summary.</p>}
@@ -54,7 +56,7 @@ function Reading({ runId, review }: { runId: string; review: Review }): VNode {
         </Section>
       )}
       <Alarms alarms={review.alarms} />
-      {wasRead && (
+      {isRead && (
         <Section title="Findings">
           {review.findings.map((finding) => (
             <FindingCard key={finding.id} finding={finding} />

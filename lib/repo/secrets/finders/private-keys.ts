@@ -1,5 +1,5 @@
 import type { SecretSpan } from './secret-span.ts';
-import { isWordy } from './value-shape.ts';
+import { isEncodedCode, isWordy } from './value-shape.ts';
 
 /** A PEM boundary, or a run of base64 long enough to be a line of a key. */
 const boundaryOrRun = /-{4,5} ?(BEGIN|END) ([A-Z0-9 ]{1,40})-{4,5}|(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{32,}={0,2}/g;
@@ -31,7 +31,9 @@ export function findPrivateKeys(text: string): SecretSpan[] {
     const encodedKeys = runs.filter((run) => isEncodedKey(text, run));
     if (encodedKeys.length > 0) return spansOf(runs, 'private-key');
     // With no boundary in sight, the middle of a key cannot be told from the middle of a certificate.
-    return runs.some((run) => isPemLine(text, run)) ? spansOf(withShortLastLine(text, runs), 'pem-data') : [];
+    const isPem = runs.some((run) => isPemLine(text, run));
+    const isPayload = isPem && runs.some(({ start, end }) => isEncodedCode(text.slice(start, end)));
+    return isPem && !isPayload ? spansOf(withShortLastLine(text, runs), 'pem-data') : [];
   });
 }
 
@@ -58,7 +60,7 @@ function blocksOf(text: string): Block[] {
 }
 
 function isBase64(run: string): boolean {
-  return /[A-Z]/.test(run) && (/[g-zG-Z]/.test(run) || run.includes('AAAAAAAA')) && !isWordy(run);
+  return /[A-Z]/.test(run) && (/[g-zG-Z]/.test(run) || run.includes('AAAAAAAA')) && !isWordy(run) && !/^X+$/.test(run);
 }
 
 /** Leaves out the `n` of an escaped line break and a diff's `+`, which are base64 characters too. */

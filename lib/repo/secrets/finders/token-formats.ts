@@ -1,10 +1,10 @@
 import type { SecretSpan } from './secret-span.ts';
-import { isSampleToken } from './value-shape.ts';
+import { isSampleToken, isWordy } from './value-shape.ts';
 
 /** Formats that secretlint lacks, or knows only at one exact length. */
 const formats: Record<string, RegExp> = {
   // Installation tokens are far longer than the classic 40 characters, and have dots.
-  'github-token': /(?:gh[pousr]|github_pat)_(?=\w{0,40}[A-Z\d])[\w.-]{35,}[\w-]/,
+  'github-token': /ghs_\w{0,40}eyJ[\w.-]{35,}[\w-]|(?:gh[pousr]|github_pat)_(?=\w{0,40}[A-Z\d])\w{36,}/,
   'aws-key-id': /(?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16}\b/,
   'bedrock-key': /(?:ABSK|bedrock-api-key-)[A-Za-z0-9+/]{60,}={0,2}/,
   'google-key': /AIza[\w-]{35,}|GOCSPX-[\w-]{28,}|ya29\.[\w.-]{50,}/,
@@ -14,6 +14,9 @@ const formats: Record<string, RegExp> = {
   'openai-key': /sk-(?:proj|svcacct|admin)-[\w-]{40,}/,
   'api-key': /sk-(?:or-v1-)?[A-Za-z0-9]{32,}/,
   'pypi-token': /pypi-AgE[\w-]{50,}/,
+  'telegram-token': /(?:bot)?\d{8,10}:AA[\w-]{33}/,
+  'digitalocean-token': /do[opr]_v1_[\da-f]{64}/,
+  'webhook-token': /(?<=discord(?:app)?\.com\/api\/webhooks\/\d{17,20}\/)[\w-]{60,}/,
   'age-key': /AGE-SECRET-KEY-1[A-Z0-9]{58,}/,
 };
 
@@ -27,11 +30,17 @@ const anyToken = new RegExp(
   'g',
 );
 
+/** A name can be given a token's prefix. Chance does not make whole words of a token. */
+function isIdentifier(token: string): boolean {
+  return isWordy(token) && /^(?:[A-Z]?[a-z]{2,20}(?![a-z])|[A-Z](?=[A-Z][a-z])|\d{1,4}(?!\d)|[_.-]){1,60}$/.test(token);
+}
+
 export function findTokens(text: string): SecretSpan[] {
   const spans: SecretSpan[] = [];
   for (const match of text.matchAll(anyToken)) {
     const kind = kinds.find((_, position) => match[position + 1] !== undefined);
-    if (kind && !isSampleToken(match[0])) spans.push({ start: match.index, end: match.index + match[0].length, kind });
+    if (!kind || isSampleToken(match[0]) || isIdentifier(match[0])) continue;
+    spans.push({ start: match.index, end: match.index + match[0].length, kind });
   }
   return spans;
 }

@@ -1,18 +1,22 @@
 import type { SecretSpan } from './secret-span.ts';
-import { isPlaceholder } from './value-shape.ts';
+import { isSecretValue } from './value-shape.ts';
 
-const userAndPassword = /(:\/\/[^\s:/@'"`]{0,128}:)([^\s/'"`]{3,256})@(?=[\w[${%])/g;
-const stockPassword =
-  /^(?:(?:my|db|the)?[-_]?(?:pass(?:word|wd)?|pwd|secret|token)\d{0,3}|postgres|mysql|root|admin|guest|user|test|bar|%[sv]|x-oauth-basic)$/i;
+const inUrl = /(:\/\/[^\s:/@'"`]{0,128}:)([^\s/'"`]{3,256})@(?!sha\d+:)(?=[\w[${%])/g;
+/** Go's MySQL driver and Oracle's write no scheme. */
+const inDataSource =
+  /(["'`=][\w.-]{1,64}:)([^\s/'"`]{3,128})@(?=(?:tcp|unix)\()|(:thin:\w{1,64}\/)([^\s/'"`@]{3,128})@/g;
+/** A token in place of the user, as git hosts and Sentry take it. */
+const asUser = /(:\/\/)([\w-]{20,256})(?::(?:x-oauth-basic)?)?@/g;
 
 /** The password of `scheme://user:password@host`. The user and the host stay readable. */
 export function findUrlPasswords(text: string): SecretSpan[] {
-  const spans: SecretSpan[] = [];
-  for (const match of text.matchAll(userAndPassword)) {
-    const [, lead = '', password = ''] = match;
-    if (stockPassword.test(password) || isPlaceholder(password) || lead.includes('[masked')) continue;
-    const start = match.index + lead.length;
-    spans.push({ start, end: start + password.length, kind: 'url-password' });
-  }
-  return spans;
+  if (!text.includes('@')) return [];
+  return [inUrl, inDataSource, asUser].flatMap((pattern) =>
+    [...text.matchAll(pattern)].flatMap((match) => {
+      const [lead = '', password = ''] = match.slice(1).filter(Boolean);
+      if (lead.includes('[masked') || !isSecretValue(password, pattern === asUser ? 'key' : 'password')) return [];
+      const start = match.index + lead.length;
+      return [{ start, end: start + password.length, kind: 'url-password' }];
+    }),
+  );
 }

@@ -2,6 +2,7 @@ import type { ChangedFile } from '../../../diff/changed-file.ts';
 import { isCredentialFile } from '../../../repo/secrets/credential-files.ts';
 import { isPlaceholder } from '../../../repo/secrets/finders/value-shape.ts';
 import type { Candidate } from '../../candidate.ts';
+import { isTestValue } from '../source/credibility.ts';
 import { fileKindOf } from '../source/file-kind.ts';
 import type { Passage, PassageLine } from '../source/passage.ts';
 
@@ -14,7 +15,9 @@ export function committedCredentialFile(file: ChangedFile, passages: Passage[]):
   const line = revealingLine(file, passages);
   const isKeyStore = file.content === 'binary' && file.status === 'added' && !/trust|debug|\.key$/i.test(file.path);
   if (!line && !isKeyStore) return undefined;
-  const isCertain = passages.some((passage) => passage.secrets.some((secret) => secret.line === line));
+  const isCertain = passages.some((passage) =>
+    passage.secrets.some((secret) => secret.line === line && secret.credibility === 'generated'),
+  );
   return {
     path: file.path,
     line: line?.number ?? 1,
@@ -29,12 +32,15 @@ export function committedCredentialFile(file: ChangedFile, passages: Passage[]):
       'holds, take it out of the change and add it to `.gitignore`. If others need its layout, commit a copy without ' +
       'the values.',
     foundBy: 'rules',
+    isCredential: true,
   };
 }
 
 function revealingLine(file: ChangedFile, passages: Passage[]): PassageLine | undefined {
   const secrets = passages.flatMap((passage) => passage.secrets);
-  const secret = secrets.find(({ line, kind }) => line.isAdded && kind !== 'pem-data');
+  const secret = secrets.find(
+    ({ line, kind, credibility }) => line.isAdded && kind !== 'pem-data' && credibility !== 'made-up',
+  );
   if (secret) return secret.line;
   const added = passages.flatMap((passage) => passage.lines).filter((line) => line.isAdded && line.text.trim() !== '');
   // Certificates share these extensions with keys, and many projects commit a .env of plain settings.
@@ -45,7 +51,7 @@ function revealingLine(file: ChangedFile, passages: Passage[]): PassageLine | un
 
 function setsSecret(text: string): boolean {
   const value = secretSetting.exec(text)?.[1];
-  return value !== undefined && !isPlaceholder(value) && !/^\w*PUBLIC/.test(text);
+  return value !== undefined && !isPlaceholder(value) && !isTestValue(value) && !/^\w*PUBLIC/.test(text);
 }
 
 /** In such a file a value is secret however plain it looks, so the quote stops before the first one. */

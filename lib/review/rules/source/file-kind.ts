@@ -22,11 +22,15 @@ export interface FileKind {
   isTest: boolean;
   /** Examples and the project's own scripts, whose values mostly come from a developer. */
   isAuxiliary: boolean;
+  /** Code that is there to be read and copied, whose passwords open nothing. */
+  isExample: boolean;
 }
 
 const languages = Object.keys(extensions) as (keyof typeof extensions)[];
 const testFolder = /(?:^|\/)(?:tests?|specs?|e2e|cypress|fixtures?|test[-_]?(?:data|fixtures)|__\w{1,20}__)\//i;
 const auxiliaryFolder = /(?:^|\/)scripts\/|^(?:examples|samples|docs)\//i;
+const examplePath =
+  /(?:^|[/._-])(?:examples?|samples?|demos?|docs?|playground|locales?|i18n)[/.]|\.(?:example|sample)$/i;
 const testName = /[._-](?:test|spec|cy)s?\.\w+$|^(?:test_|conftest\.py$)|(?:Tests?|Spec|[a-z]IT)\.\w+$/;
 
 export function fileKindOf(path: string): FileKind {
@@ -34,6 +38,7 @@ export function fileKindOf(path: string): FileKind {
   return {
     language: languageOf(name.toLowerCase()),
     isTest: testFolder.test(path) || testName.test(name),
+    isExample: examplePath.test(path.replace(/\b(?:com|org)\/example\//, '')),
     isAuxiliary: auxiliaryFolder.test(path),
   };
 }

@@ -1,5 +1,6 @@
 import type { DiffLine, Hunk } from '../../../diff/changed-file.ts';
 import { findSecrets, maskSecrets } from '../../../repo/secrets/mask-secrets.ts';
+import { type Credibility, credibilityOf } from './credibility.ts';
 import type { FileKind } from './file-kind.ts';
 import { type LexedText, lex } from './lexer.ts';
 
@@ -15,18 +16,18 @@ export interface PassageLine {
 export interface Passage extends FileKind, LexedText {
   text: string;
   lines: PassageLine[];
-  secrets: { line: PassageLine; kind: string }[];
+  secrets: { line: PassageLine; kind: string; credibility: Credibility }[];
 }
 
-export async function passageOf(hunk: Hunk, kind: FileKind): Promise<Passage> {
+export async function passageOf(hunk: Hunk, path: string, kind: FileKind): Promise<Passage> {
   const kept = hunk.lines.filter((line) => line.kind !== 'deleted');
   const original = kept.map((line) => line.text).join('\n');
-  const found = await findSecrets(original);
-  const text = found.length === 0 ? original : (await maskSecrets(original)).text;
+  const found = await findSecrets(original, { path });
+  const text = found.length === 0 ? original : (await maskSecrets(original, { path })).text;
   const lines = linesOf(text, kept, hunk.newStart);
   const secrets = found.flatMap((secret) => {
     const line = lines[secret.line - 1];
-    return line ? [{ line, kind: secret.kind }] : [];
+    return line && !secret.continues ? [{ line, kind: secret.kind, credibility: credibilityOf(secret) }] : [];
   });
   return { ...kind, ...lex(text, kind.language, hunk.newStart <= 1), text, lines, secrets };
 }

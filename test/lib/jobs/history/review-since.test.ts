@@ -5,6 +5,7 @@ import { readReviewMarker } from '../../../../lib/github/render/marker.ts';
 import { encodeMarker } from '../../../../lib/github/render/marker-line.ts';
 import { replyText } from '../../../../lib/github/render/reply-text.ts';
 import { reviewNamedPull } from '../../../../lib/jobs/pull/review-named-pull.ts';
+import { alphabets, generated } from '../../../support/fake-credentials.ts';
 import { GitHubClients } from '../../../support/github-clients.ts';
 import { judges, reports, says, scriptedModel, turnOf } from '../../../support/scripted-model.ts';
 
@@ -347,4 +348,40 @@ describe('a finding', () => {
     pull.push({ 'b.js': 'const other = 1;\n' });
     expect((await post(pull)).dropped).toMatchObject([{ path: 'a.js', severity: 'high', confidence: 0.3 }]);
   });
+});
+
+describe('a committed credential', () => {
+  const assignment = (seed) => `const apiKey = '${generated(24, alphabets.alphanumeric, seed)}';`;
+  const leaking = (seed) => base.with(19, assignment(seed));
+  const hardCoded = { ...division, quote: 'const apiKey', severity: 'low', title: 'Hardcoded API key' };
+
+  it('stays open in one thread until the rule no longer fires, whatever the model says', async () => {
+    const pull = openPull({ 'a.js': text(leaking(1)) });
+    const [{ id }] = (await post(pull)).findings;
+
+    for (const next of [leaking(1).with(149, 'const late = 0;'), leaking(2)]) {
+      pull.forcePush({ 'a.js': text(next) });
+      const review = await post(pull, [hardCoded], { mode: 'full' });
+      expect(review).toMatchObject({ findings: [], earlierFindings: [{ id, state: 'open', severity: 'high' }] });
+    }
+
+    pull.forcePush({ 'a.js': text(base.with(19, 'const apiKey = process.env.API_KEY;')) });
+    const unset = { ...hardCoded, category: 'security', title: 'The secret may be missing from the environment' };
+    expect((await post(pull, [unset])).earlierFindings).toMatchObject([{ id, state: 'fixed' }]);
+    expect(openers(pull).map(({ body }) => body.includes('committed to the repository'))).toEqual([true, false]);
+  });
+
+  it('does not stand for a second one close by', async () => {
+    const pull = openPull({ 'a.js': text(leaking(1)) });
+    await post(pull);
+    pull.forcePush({ 'a.js': text(leaking(1).with(28, assignment(2))) });
+    expect((await post(pull)).findings).toMatchObject([{ line: 29 }]);
+  });
+});
+
+it('gives no score to a push with nothing new when only the fixed rules have read the change', async () => {
+  const pull = openPull({ 'a.js': text(base.with(19, 'debugger;')) });
+  await post(pull, [], { provider: 'rules' });
+  pull.forcePush({ 'a.js': text(base.with(19, 'debugger;')) });
+  expect(await post(pull, [], { provider: 'rules' })).toMatchObject({ status: 'complete', score: null });
 });

@@ -28,7 +28,7 @@ describe('tokens', () => {
   test.each(tokens)('masks a %s', async (kind, token) => {
     const text = `first\r\nsend("${token}");\n`;
     expect(await maskSecrets(text)).toEqual({ text: `first\r\nsend("[masked:${kind}]");\n`, count: 1 });
-    expect(await findSecrets(text)).toEqual([{ line: 2, kind }]);
+    expect(await findSecrets(text)).toMatchObject([{ line: 2, column: 6, kind, value: token }]);
   });
 
   test.each(['-', '+', 'a\\n', 'key%3D'])('masks one that follows %s', async (lead) => {
@@ -60,7 +60,10 @@ test.each([
   ['Authorization: Bearer §', generated(30), 'secret'],
   ['//registry.invalid/:_authToken=§', generated(36, hex), 'secret'],
 ])('masks only the value in %s', async (template, value, kind) => {
-  expect((await maskSecrets(template.replace('§', value))).text).toBe(template.replace('§', `[masked:${kind}]`));
+  const text = template.replace('§', value);
+  const shown = kind === 'aws-secret-key' ? kind : 'secret';
+  expect((await maskSecrets(text)).text).toBe(template.replace('§', `[masked:${shown}]`));
+  expect(await findSecrets(text)).toMatchObject([{ kind }]);
 });
 
 test.each([

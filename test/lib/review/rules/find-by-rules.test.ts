@@ -73,6 +73,9 @@ const alarms: Record<string, [path: string, source: string][]> = {
   ],
   committed: [
     ['a.py', `password = "${generated(16)}"`],
+    ['A.java', `public static final String PASSWORD = "${generated(16)}";`],
+    ['a.yaml', `- name: DB_PASSWORD\n  value: ${['Harbour', '2019!'].join('')}`],
+    ['a.sql', `CREATE USER app WITH PASSWORD '${'marmalade'}';`],
     ['README.md', fakeGitHubToken()],
     ['a.test.ts', `use('${fakeGitHubToken()}')`],
     ['a.yaml', fakePemLines('PRIVATE KEY').join('\n')],
@@ -107,6 +110,12 @@ test.each([
   ['a.go', 'arg := shellQuote(path)\nexec.Command("sh", "-c", fmt.Sprintf("cat %s", arg))'],
   ['scripts/build.mjs', 'execSync(`which ${tool}`)'],
   ['ca.pem', fakePemLines('CERTIFICATE').join('\n')],
+  ['a.ts', `const token = 'ghp_${'1234567890'.repeat(4)}';`],
+  ['a.py', 'api_key = "test-key-123"\npassword = "secret123"'],
+  ['compose.yaml', 'POSTGRES_PASSWORD: postgres\nURL: postgres://app:harbour19@db/shop'],
+  ['examples/a.py', `password = "${generated(16)}"`],
+  ['de.json', '"password": "Kennwort"'],
+  ['.env', 'DB_PASSWORD=postgres'],
   ['.env', 'PORT=3000\nAPI_KEY=\nTOKEN=your-token'],
 ])('stays quiet on %s (case %#)', async (path, source) => {
   expect(await check(path, source)).toEqual([]);

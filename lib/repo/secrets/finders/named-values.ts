@@ -1,0 +1,107 @@
+import type { Syntax } from '../syntax.ts';
+import { type Literal, lineBefore, literalAt, matchAt, OpenQuotes, withoutLead } from './literals.ts';
+import { type Link, linksOf } from './name-links.ts';
+import { type Role, type SecretName, secretNamesIn } from './secret-names.ts';
+import type { SecretSpan } from './secret-span.ts';
+import { isNoise, isSecretValue, isWordy, looksChosen, looksRandom } from './value-shape.ts';
+
+/** Names inside a longer value are passed over, or each of them would read the rest of it again. */
+const longestSearchedValue = 200;
+const scheme = /^(?:(?:Bearer|Basic|Token|ApiKey|Bot|SSWS) +|pass:)/i;
+const holdsUserToo = /userpwd|user_?pass|auth$|cred(?:ential)?s?$/i;
+const endOfSetting = /[ \t]*(?:[#;\\].{0,200})?(?:\r?\n|$)|[ \t]*[<,}\]"']/y;
+
+interface Place {
+  text: string;
+  name: SecretName;
+  syntax: Syntax;
+  /** The string or comment that the name stands in. */
+  openQuote: string;
+}
+
+/** Literals that stand beside a name such as `password` or `apiKey`, whatever the syntax that joins the two. */
+export function findNamedValues(text: string, syntax: Syntax): SecretSpan[] {
+  const spans: SecretSpan[] = [];
+  const quotes = new OpenQuotes(text);
+  let readTo = 0;
+  for (const name of secretNamesIn(text)) {
+    if (name.start < readTo) continue;
+    const place = { text, name, syntax, openQuote: quotes.at(name.start) };
+    for (const link of linksOf(text, name)) {
+      const literal = (syntax !== 'code' && noiseAt(text, link)) || literalAt(text, link.offset);
+      if (!literal) continue;
+      const secret = secretIn(literal, link, place);
+      if (secret) spans.push({ start: secret.start, end: secret.end, kind: kindOf(name) });
+      if (secret || (!literal.isQuoted && literal.value.length > longestSearchedValue)) {
+        readTo = Math.max(readTo, literal.end);
+      }
+    }
+  }
+  return spans;
+}
+
+const restOfLine = /[^\s"'`]{8,100}(?=\r?\n|$)/y;
+
+/** A generated password without quotes may hold signs at which any other word would end. */
+function noiseAt(text: string, { offset, isFirm, needsQuotes }: Link): Literal | undefined {
+  const value =
+    isFirm && !needsQuotes && /[\s=]/.test(text.charAt(offset - 1)) && matchAt(restOfLine, text, offset)?.[0];
+  if (!value || /[;|&][a-z/]{2}|[;&][\w.]+=|<\/|[,;)}\\]$|\$[({]/.test(value) || !isNoise(value)) return undefined;
+  return { start: offset, end: offset + value.length, value, isQuoted: false };
+}
+
+function kindOf({ text }: SecretName): string {
+  return /pass|pw/i.test(text) ? 'password' : 'secret';
+}
+
+function secretIn(literal: Literal, link: Link, place: Place): Literal | undefined {
+  const { name } = place;
+  if (!(literal.isQuoted ? opensString(literal, place) : isBareValue(literal, link, place))) return undefined;
+  const hasUser = holdsUserToo.test(name.text) && /^[\w.@%-]+:[^/:]/.test(literal.value);
+  const secret = withoutLead(literal, hasUser ? /^[^:]*:/ : scheme);
+  const role: Role = hasUser ? 'password' : name.role;
+  if (!isSecretValue(secret.value, role)) return undefined;
+  // Without a firm link, a plain word is as likely the next item of a list or the next word of a sentence.
+  const standsOut = looksRandom(secret.value) || (looksChosen(secret.value) && /\d/.test(secret.value));
+  return link.isFirm || (standsOut && !isVariable(secret.value)) ? secret : undefined;
+}
+
+/** In `"password=" + value + "&"`, the quote after the name ends a string. A shell's backticks hold a command. */
+function opensString({ start }: Literal, { text, name, openQuote, syntax }: Place): boolean {
+  const quote = text.charAt(start - 1);
+  if (quote === '`' && (syntax === 'settings' || (syntax === 'text' && text[start - 2] === '='))) return false;
+  if (quote !== openQuote || text[start - 2] === '\\') return true;
+  return text.slice(name.end, start - 1).includes(quote);
+}
+
+function isBareValue(literal: Literal, link: Link, place: Place): boolean {
+  const { text, name, syntax, openQuote } = place;
+  const { value, end } = literal;
+  // A call, an index, a key, or YAML's anchors and tags.
+  if (link.needsQuotes || /[([{]/.test(text.charAt(end)) || /^[*&!][\w-]*$|:$|^=|^[A-Za-z]{3,20}=\d+$/.test(value))
+    return false;
+  const isInString = openQuote !== '' && !text.slice(name.end, literal.start).includes(openQuote);
+  const isAlone = /^[-+\s]*(?:export |ENV |ARG )?$/.test(lineBefore(text, name.start)) && endsLine(text, end);
+  if (syntax === 'code' && !isInString && !link.isValue) {
+    // Settings inside a string of many lines.
+    const isSetting = isAlone && /^(?:=|: )$/.test(text.slice(name.end, literal.start));
+    return isSetting && value.length >= 12 && looksRandom(value);
+  }
+  if (link.isValue || looksRandom(value)) return true;
+
+  const joint = text.slice(name.end, literal.start);
+  if (syntax !== 'settings' && isVariable(value)) return false;
+  if (looksChosen(value)) return link.isFirm || !/^[a-z-]+\d$|[.:]$/i.test(value);
+  // A plain word must not be the start of a sentence.
+  if (joint === '=' && (/^[A-Z-]/.test(name.text) || /[?&;=]$/.test(lineBefore(text, name.start)))) return true;
+  if (syntax === 'settings' && openQuote !== '#') return matchAt(endOfSetting, text, end) !== null;
+  return isAlone && /^(?:=|: +)$/.test(joint);
+}
+
+function isVariable(value: string): boolean {
+  return /^[a-z_]\w*$/.test(value) && /[A-Z_]/.test(value) && !/\d\d$/.test(value) && isWordy(value.replace(/\d/g, ''));
+}
+
+function endsLine(text: string, offset: number): boolean {
+  return /^[\r\n]?$/.test(text.charAt(offset));
+}

@@ -1,0 +1,143 @@
+import { createHash } from 'node:crypto';
+import { describe, expect, it } from 'vitest';
+import { toolUse } from '../../../infra/local/bedrock/answers.ts';
+import type { Checkpoint, Checkpoints } from '../../../lib/model/wrappers/checkpoint.ts';
+import { alphabets, fakeGitHubToken, generated } from '../../support/fake-credentials.ts';
+import { openChange, runReview } from '../../support/review-harness.ts';
+import { calls, inTurns, judgesAll, reports } from '../../support/scripted-model.ts';
+
+const quick = { mode: 'quick' } as const;
+const secret = (seed: number): string => generated(24, alphabets.alphanumeric, seed);
+const placeholdersIn = (text: string): string[] => text.match(/\[masked:[\w-]+#\w+\]/g) ?? [];
+const claim = { path: 'a.js', line: 1, severity: 'high', category: 'security', confidence: 0.9, body: 'It is unsafe.' };
+
+describe('placeholders', () => {
+  const openRotation = () =>
+    openChange(
+      {
+        '.github/review-guidance.md': `Our token: ${secret(2)}\n`,
+        'a.js': `export const password = '${secret(1)}';\n`,
+        'b.js': `import { password } from './a.js';\nexport const pay = () => send(password, { apiKey: '${secret(3)}' });\n`,
+        'c.yaml': [2, 3, 4].map((seed) => `token${seed}: ${secret(seed)}\n`).join(''),
+      },
+      { 'a.js': `export const password = '${secret(2)}';\n` },
+    );
+  const investigator = inTurns({ content: [toolUse('read_file', { path: 'c.yaml' })] }, reports());
+
+  it('tell secrets apart, and are the same in the diff, the context and a tool result', async () => {
+    const { turns, sent } = await runReview(await openRotation(), { investigator });
+    const last = turns.find(({ number }) => number === 2);
+    const [rotated, inContext, other] = placeholdersIn(JSON.stringify(last?.request.messages.at(-1)));
+
+    expect(last?.material).toContain("(1) - export const password = '[masked:secret#1]';");
+    expect(last?.material).toContain("1 + export const password = '[masked:secret#2]';");
+    expect(rotated).toBe('[masked:secret#2]');
+    expect(last?.material).toContain(`apiKey: '${inContext}'`);
+    expect(new Set(['[masked:secret#1]', rotated, inContext, other ?? rotated]).size).toBe(4);
+    for (const seed of [1, 2, 3, 4]) expect(sent).not.toContain(secret(seed));
+  });
+
+  it('are new in each review but for its cached guidance, and the same in a retry', async () => {
+    const source = await openRotation();
+    const kept = new Map<string, Checkpoint>();
+    const checkpoints: Checkpoints = {
+      get: async (call) => kept.get(call),
+      put: async (call, checkpoint) => void kept.set(call, checkpoint),
+    };
+    const first = await runReview(source, { investigator }, { checkpoints });
+    const retry = await runReview(source, { investigator }, { checkpoints });
+    const other = await runReview(source, { investigator });
+
+    expect(retry).toMatchObject({ turns: [], review: { status: 'complete' } });
+    const shared = placeholdersIn(other.sent).filter((placeholder) => first.sent.includes(placeholder));
+    expect(new Set(shared)).toEqual(new Set(['[masked:secret#1]', '[masked:secret#2]']));
+    expect(other.turns[0]?.request.system).toEqual(first.turns[0]?.request.system);
+  });
+
+  it('show both values of an entry whose name stands above them', async () => {
+    const entry = (value: string) => ({ 'a.yaml': `env:\n  - name: DB_PASSWORD\n    value: ${value}\n` });
+    const { turns } = await runReview(await openChange(entry('marmalade'), entry('porridge')), {}, quick);
+    expect(turns[0]?.material).toMatch(/- +value: \[masked:secret#1\]\n.*\+ +value: \[masked:secret#2\]/);
+  });
+
+  it("leave a finding's id alone, and may be quoted", async () => {
+    async function idsWith(above: string) {
+      const source = await openChange(
+        { 'a.js': '' },
+        { 'a.js': `${above}\nsend({ token: '${secret(1)}' });\nstop();\n` },
+      );
+      const reader = ({ material }: { material: string }) =>
+        reports(
+          { ...claim, line: 2, title: 'The call is not awaited', quote: /send\(.*/.exec(material)?.[0] },
+          { ...claim, line: 3, title: 'It stops too early', quote: 'stop();' },
+        );
+      const { review } = await runReview(source, { reader }, quick);
+      return review.findings.filter(({ line }) => line > 1).map(({ id }) => id);
+    }
+    const ids = await idsWith('start();');
+    const ofPlainLine = createHash('sha256').update('["a.js","RIGHT","stop();",1]').digest('hex').slice(0, 12);
+
+    expect(ids).toHaveLength(3);
+    expect(ids).toContain(ofPlainLine);
+    expect(await idsWith(`const password = '${secret(2)}';`)).toEqual(ids);
+  });
+});
+
+it('shows a change of code beside a name that sounds secret', async () => {
+  const files = (guard: string, seed: number) => ({
+    'a.js': `router.post("/account/password", ${guard}, save);\n`,
+    'a.yaml': `image: app:1.2@sha256:${generated(64, alphabets.hex, seed)}\n`,
+  });
+  const { turns, alarms } = await runReview(
+    await openChange(files('requireAdmin', 1), files('allowAnyone', 2)),
+    {},
+    quick,
+  );
+
+  for (const line of Object.values(files('allowAnyone', 2))) expect(turns[0]?.material).toContain(line.trim());
+  expect(turns[0]?.material).not.toContain('[masked:');
+  expect(alarms).toEqual([]);
+});
+
+it('keeps what a model writes of a secret out of the review, the trace and the editor', async () => {
+  const token = fakeGitHubToken();
+  const source = await openChange({ 'a.js': '' }, { 'a.js': 'run();\n' });
+  const found = { ...claim, quote: 'run();', title: `Run ${token}`, body: token, suggestion: `run('${token}');` };
+  const script = {
+    reader: calls('report_findings', { summary: token, files: [{ path: 'a.js', change: token }], findings: [found] }),
+    investigator: inTurns({ content: [toolUse('grep', { pattern: `${'a '.repeat(135)}${token}` })] }, reports()),
+    editor: judgesAll({ verdict: 'confirmed', reason: token }),
+  };
+  const { review, events, turns } = await runReview(source, script, { env: { ASSAY_KEEP_RAW_ANSWERS: 'true' } });
+
+  expect(review.findings).toMatchObject([{ title: 'Run [masked:github-token]', suggestionApplies: false }]);
+  expect(JSON.stringify([review, events, turns.at(-1)?.instruction])).not.toContain(token.slice(0, 12));
+});
+
+describe('a committed credential', () => {
+  const openLeak = () => openChange({ 'a.js': '' }, { 'a.js': `log(send('${fakeGitHubToken()}'));\n` });
+
+  it.each(['quick', 'full', 'deep'] as const)('is one finding in %s mode, whatever the models say', async (mode) => {
+    const finder = reports({ ...claim, severity: 'low', quote: 'log(send(', title: 'Hardcoded GitHub token' });
+    const editor = judgesAll({ verdict: 'refuted', reason: 'a.js:1 is harmless.' });
+    const { review } = await runReview(await openLeak(), { finder, editor }, { mode });
+
+    expect(review).toMatchObject({ verdict: 'request_changes', score: 5, notes: [] });
+    expect(review.findings).toMatchObject([{ line: 1, severity: 'critical', foundBy: ['rules'], confidence: 0.9 }]);
+    expect(JSON.stringify(review)).not.toContain(fakeGitHubToken());
+  });
+
+  it('leaves room for another problem on its line', async () => {
+    const finder = reports({ ...claim, quote: 'log(send(', title: 'The response with the token is logged' });
+    const { review } = await runReview(await openLeak(), { finder }, quick);
+    expect(review.findings.map(({ foundBy }) => foundBy)).toEqual([['rules'], ['reader']]);
+  });
+});
+
+it.each([
+  ['the provider is `rules`', 'a.js', { provider: 'rules' }],
+  ['only a credential file changed', '.env', {}],
+] as const)('gives no score and no approval when %s', async (_, path, options) => {
+  const { review } = await runReview(await openChange({ [path]: '' }, { [path]: 'PORT=1\n' }), {}, options);
+  expect(review).toMatchObject({ status: 'complete', findings: [], score: null, verdict: 'comment' });
+});
