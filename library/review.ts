@@ -12,14 +12,14 @@ import type { DiffOptions, GitRangeOptions, PullRequestOptions, ReviewOptions } 
 export async function reviewDiff(options: DiffOptions): Promise<Review> {
   const { diff, directory, ...rest } = checkOptions(diffOptionsSchema, options);
   const job = jobOptions(rest);
-  return reviewSource(await openDiffSource(directory, await readDiffText([Buffer.from(diff)])), job);
+  return reviewSource(await openDiffSource(directory, await readDiffText([Buffer.from(diff)]), job.settings), job);
 }
 
 /** Reviews a branch or a working tree. Check the result's `status`, as for `reviewDiff`. */
 export async function reviewGitRange(options: GitRangeOptions): Promise<Review> {
   const { base, head, directory, ...rest } = checkOptions(gitRangeOptionsSchema, options);
   const job = jobOptions(rest);
-  return reviewSource(await openBranchSource(directory, { base, head }), job);
+  return reviewSource(await openBranchSource(directory, { base, head }, job.settings), job);
 }
 
 /** Reviews a pull request under the rules of its default branch. Check the result's `status`, as for `reviewDiff`. */

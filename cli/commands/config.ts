@@ -12,7 +12,7 @@ export function addConfigCommand(program: Command, run: RunTask): void {
   program
     .command('config')
     .description('check a config file, and show where each value comes from')
-    .argument('[file]', "the file (default: the repository's own)")
+    .argument('[file]', "the file (default: all of the repository's)")
     .option('-C <dir>', 'the repository or folder (default: the current one)')
     .option('--repo <owner/repo>', "lay the file over the operator's defaults for this repository")
     .option('--format <format>', 'text (default) or json')

@@ -1,13 +1,23 @@
-import { resolve } from 'node:path';
+import { realpath } from 'node:fs/promises';
+import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import { type ExplainedValue, explainConfig } from '../../lib/config/explain-config.ts';
 import { readOperatorSettings } from '../../lib/config/operator/operator-settings.ts';
 import { settingsFor } from '../../lib/config/operator/settings-for.ts';
 import { isKnownProvider, unknownProviderProblem } from '../../lib/config/provider-name.ts';
 import { readSmallFile } from '../../lib/config/read-small-file.ts';
-import { layerConfigs } from '../../lib/config/repository/config-layers.ts';
+import { type GivenConfig, layerConfigs } from '../../lib/config/repository/config-layers.ts';
+import { folderProblems, withFolderLists } from '../../lib/config/repository/folder-configs.ts';
 import { parseConfig } from '../../lib/config/repository/parse-config.ts';
 import { maxSettingsFileBytes } from '../../lib/config/repository/repository-config.ts';
-import { findConfig, loadRepositoryRules } from '../../lib/config/repository/repository-rules.ts';
+import {
+  loadRepositoryRules,
+  operatorLists,
+  type RepositoryRules,
+  rootList,
+} from '../../lib/config/repository/repository-rules.ts';
+import { isConfigFile, isFolderConfig } from '../../lib/config/repository/settings-reader.ts';
+import { InputError } from '../../lib/domain/errors.ts';
+import { localDefaults } from '../../lib/jobs/local-defaults.ts';
 import { workingTreeRoot } from '../../lib/repo/git/run-git.ts';
 import { workingTreeFiles } from '../../lib/repo/snapshot/working-tree-snapshot.ts';
 import { type ExitCode, exitCode } from '../exit-code.ts';
@@ -21,44 +31,69 @@ const maxValueLength = 60;
 
 const configFlags = { C: folderFlag.default('.'), repo: repositoryFlag.optional(), format: formatFlag() };
 
-type FoundConfig = Awaited<ReturnType<typeof findConfig>>;
+type CheckedConfig = Pick<RepositoryRules, 'configPath' | 'given' | 'warnings' | 'ignoreLists'>;
 
 export async function runConfig(file: string | undefined, typed: GivenFlags, shell: Shell): Promise<ExitCode> {
   const flags = readFlags(configFlags, typed);
 
   const operator = readOperatorSettings(shell.env);
-  const settings = flags.repo ? settingsFor(operator, flags.repo) : operator;
-  const { configPath, given, warnings } = file ? await readNamed(file) : await readRepositoryConfig(flags.C);
-  const values = explainConfig(given, settings);
+  const folder = resolve(flags.C);
+  const settings = flags.repo
+    ? settingsFor(operator, flags.repo)
+    : { ...operator, configDefaults: await localDefaults(folder, operator) };
+  const { configDefaults } = settings;
+  const checked = await (file ? readNamed(file, configDefaults) : readRepositoryConfig(folder, configDefaults));
+  const { configPath, given, ignoreLists } = checked;
+  const problems = folderProblems(ignoreLists);
+  if (problems.length > 0) throw new InputError(problems.join('; '));
+
+  const warnings = [...checked.warnings, ...ignoreLists.flatMap((list) => list.warnings ?? [])];
+  const values = explainConfig(given, settings, ignoreLists);
   const { provider } = layerConfigs([given]);
   if (provider && !isKnownProvider(provider)) warnings.push(unknownProviderProblem(provider));
 
   if (flags.format === 'json') {
     shell.stdout.write(jsonText({ schemaVersion: 1, file: configPath ?? null, warnings, values }));
   } else {
-    const heading = configPath ? `${configPath} is valid.` : 'There is no config file, so the defaults apply.';
+    const heading = configPath
+      ? `${configPath} is valid.`
+      : `There is no config file${ignoreLists.some(({ file }) => file) ? ' in the root' : ''}, so the defaults apply.`;
     const notes = [heading, ...warnings.map((warning) => `Warning: ${warning}`)].map(harmlessLine);
     shell.stdout.write(`${[...notes, '', ...rowsOf(values)].join('\n')}\n`);
   }
   return exitCode.ok;
 }
 
-async function readNamed(file: string): Promise<FoundConfig> {
-  return { ...parseConfig(await readSmallFile(file, maxSettingsFileBytes), file), configPath: file };
+async function readNamed(file: string, defaults: GivenConfig[]): Promise<CheckedConfig> {
+  const text = await readSmallFile(file, maxSettingsFileBytes);
+  const path = await pathInRepository(file);
+  if (path !== undefined && isFolderConfig(path)) {
+    const ignoreLists = [...operatorLists(defaults), ...withFolderLists([], new Map([[path, text]]))];
+    return { configPath: file, given: {}, warnings: [], ignoreLists };
+  }
+  const { given, warnings } = parseConfig(text, file);
+  return { configPath: file, given, warnings, ignoreLists: [...operatorLists(defaults), ...rootList(given, file)] };
 }
 
-async function readRepositoryConfig(folder: string): Promise<FoundConfig> {
-  const files = workingTreeFiles((await workingTreeRoot(resolve(folder))) ?? resolve(folder));
+async function pathInRepository(file: string): Promise<string | undefined> {
+  if (!isConfigFile(basename(file))) return undefined;
+  const folder = await realpath(dirname(file));
+  const root = await workingTreeRoot(folder);
+  return root && relative(await realpath(root), join(folder, basename(file))).replaceAll(sep, '/');
+}
+
+async function readRepositoryConfig(folder: string, defaults: GivenConfig[]): Promise<CheckedConfig> {
   // Loading the rules also checks the guidance file, as a review would.
-  const { warnings } = await loadRepositoryRules(files);
-  return { ...(await findConfig(files)), warnings };
+  return loadRepositoryRules(workingTreeFiles((await workingTreeRoot(folder)) ?? folder), defaults);
 }
 
 function rowsOf(values: ExplainedValue[]): string[] {
   const keyWidth = Math.max(...values.map(({ key }) => key.length));
-  return values.map(({ key, value, source }) => {
-    const text = harmlessLine(value === null ? '(unset)' : JSON.stringify(value));
-    const shown = text.length > maxValueLength ? `${text.slice(0, maxValueLength).toWellFormed()}…` : text;
+  return values.map(({ key, value, source, file }) => {
+    const text = harmlessLine(value === null ? '(unset)' : `${JSON.stringify(value)}${file ? ` in ${file}` : ''}`);
+    // People come here to see what is hidden, so those lists are shown whole.
+    const isCut = text.length > maxValueLength && key !== 'review.ignore_paths';
+    const shown = isCut ? `${text.slice(0, maxValueLength).toWellFormed()}…` : text;
     return `${key.padEnd(keyWidth)}  ${source.padEnd('operator'.length)}  ${shown}`;
   });
 }

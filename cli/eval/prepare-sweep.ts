@@ -31,8 +31,8 @@ export async function prepareSweep(
   if (first && 'problem' in first && cases.every((entry) => 'problem' in entry)) throw new InputError(first.problem);
 
   const folders = new Map(cases.flatMap((entry) => ('folder' in entry ? [[entry.id, entry.folder]] : [])));
-  const github = { apiUrl: settings.githubApiUrl, token: env.GITHUB_TOKEN || undefined };
-  const open: OpenCase = (evalCase) => openCase(evalCase, folders.get(evalCase.id) ?? '.', github, clones);
+  const access = { settings, githubToken: env.GITHUB_TOKEN || undefined, clones };
+  const open: OpenCase = (evalCase) => openCase(evalCase, folders.get(evalCase.id) ?? '.', access);
   const request = { cases, variants, repeats: flags.repeats, judge: chooseJudge(flags, variants, settings) };
   return { planned: await planSweep(request, open, settings), open };
 }

@@ -56,7 +56,7 @@ export async function runOnboard(
 }
 
 async function onboardLocal(folder: string, options: OnboardOptions): Promise<Outcome> {
-  return { onboarding: await onboard(await localSource(resolve(folder)), options) };
+  return { onboarding: await onboard(await localSource(resolve(folder), options.settings), options) };
 }
 
 function onboardNamed(repository: string, options: OnboardOptions): Promise<Outcome> {

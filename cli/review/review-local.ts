@@ -19,8 +19,8 @@ export async function reviewLocal(
   const directory = resolve(folder);
   const source =
     target.kind === 'branch'
-      ? await openBranchSource(directory, target)
-      : await openDiffSource(directory, await readDiff(target.file, shell));
+      ? await openBranchSource(directory, target, options.settings)
+      : await openDiffSource(directory, await readDiff(target.file, shell), options.settings);
   async function storedIndex(): Promise<RepositoryIndex | undefined> {
     const { cachedIndex } = await import('../../lib/jobs/index/local-index.ts');
     return cachedIndex(directory, cacheFolder(shell.env));

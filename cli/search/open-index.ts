@@ -1,4 +1,5 @@
 import { resolve } from 'node:path';
+import { readOperatorSettings } from '../../lib/config/operator/operator-settings.ts';
 import { type LocalIndex, openLocalIndex } from '../../lib/jobs/index/local-index.ts';
 import { cacheFolder } from '../cache-folder.ts';
 import { folderFlag, formatFlag } from '../flags/shared-flags.ts';
@@ -10,5 +11,10 @@ export function openIndex(flags: { C: string; rebuild?: boolean }, { env, stderr
   function onBuild(): void {
     if (stderr.isTerminal) stderr.write('Building the index. Later runs parse only the files that change.\n');
   }
-  return openLocalIndex(resolve(flags.C), { cacheFolder: cacheFolder(env), rebuild: flags.rebuild, onBuild });
+  return openLocalIndex(resolve(flags.C), {
+    settings: readOperatorSettings(env),
+    cacheFolder: cacheFolder(env),
+    rebuild: flags.rebuild,
+    onBuild,
+  });
 }

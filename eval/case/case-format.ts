@@ -59,6 +59,11 @@ const codeSchema = z
   }, 'needs either a diff (and perhaps a tree), or a repository or clone with base and head');
 export type CaseCode = z.infer<typeof codeSchema>;
 
+/** As `IgnoreList` has it: from the root, with a trailing slash. */
+const folderSchema = filledTextSchema.transform(
+  (folder) => posix.join('/', folder.replaceAll('\\', '/'), '/').slice(1) || undefined,
+);
+
 export const caseSchema = z.object(
   {
     version: z.preprocess(Number, z.literal(1, { error: 'must be 1, the only case format that this release reads' })),
@@ -71,6 +76,10 @@ export const caseSchema = z.object(
     code: codeSchema,
     /** Hidden from every model, beside what the repository's config hid at the time. */
     ignore_paths: z.array(filledTextSchema).optional(),
+    /** Further lists, each matched alone and from its folder, as an operator's and a folder's are. */
+    ignore_lists: z
+      .array(z.object({ folder: folderSchema.optional(), patterns: z.array(filledTextSchema) }, notASection))
+      .optional(),
     labelled_by: filledTextSchema.optional(),
     labels: z.array(commentSchema).optional(),
     /** Comments that people judged wrong. */

@@ -5,7 +5,7 @@ import type { GitHubClient } from '../../lib/github/api/client.ts';
 import { createTokenClient } from '../../lib/github/api/token-client.ts';
 import { escapePath } from '../../lib/github/escape-path.ts';
 import { readPastPull } from '../../lib/github/history/pull-history.ts';
-import { commitFiles } from '../../lib/github/read/commit-files.ts';
+import { commitSettings } from '../../lib/github/read/commit-settings.ts';
 import { comparedFilesLimit, readComparison } from '../../lib/github/read/comparison.ts';
 import { completeFiles } from '../../lib/github/read/complete-files.ts';
 import { openPullSnapshot } from '../../lib/github/read/pull-snapshot.ts';
@@ -27,7 +27,7 @@ export function pullRefs(pull: number): Pick<HostedCode, 'base' | 'head'> {
 /** A case's change, rules and snapshot, read from GitHub. The caller closes the snapshot. */
 export async function openGitHubCase(
   code: HostedCode,
-  github: { apiUrl: string; token?: string },
+  github: { apiUrl: string; token?: string | undefined },
 ): Promise<ReviewSource> {
   const client = createTokenClient(github);
   const { repository } = code;
@@ -40,8 +40,8 @@ export async function openGitHubCase(
     );
   }
 
-  const trusted = commitFiles(client, repository, base);
-  const rules = await loadRepositoryRules(trusted);
+  const trusted = commitSettings(client, repository, base);
+  const rules = await loadRepositoryRules(trusted, []);
   const commits = { repository, base, head, mergeBase };
   const files = await completeFiles(client, commits, listed, (file) => !exclusionByPath(file, rules));
   const changedPaths = files.filter((file) => file.status !== 'deleted').map((file) => file.path);

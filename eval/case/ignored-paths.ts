@@ -1,17 +1,40 @@
-import { pathMatcher } from '../../lib/config/path-matcher.ts';
+import type { OperatorSettings } from '../../lib/config/operator/operator-settings.ts';
+import { hidingDefaults } from '../../lib/config/operator/settings-for.ts';
+import { type IgnoreList, ignoreRules } from '../../lib/config/repository/ignore-lists.ts';
+import { operatorLists, underIgnoreRules } from '../../lib/config/repository/repository-rules.ts';
 import type { ReviewSource } from '../../lib/jobs/review-change.ts';
 import type { Snapshot } from '../../lib/repo/snapshot/snapshot.ts';
+import type { EvalCase } from './case-format.ts';
 
-/** Hides a case's own `ignore_paths` too: an old commit's config does not know what the team hides today. */
-export function withIgnoredPaths(source: ReviewSource, patterns: string[] = []): ReviewSource {
-  if (patterns.length === 0) return source;
-  const isIgnored = pathMatcher(patterns);
-  const { rules, snapshot } = source;
+export type CaseIgnores = Pick<EvalCase, 'ignore_paths' | 'ignore_lists'>;
+
+/** How a case keeps what is hidden today. */
+export function caseIgnoresOf(lists: IgnoreList[]): CaseIgnores {
+  const others = lists.filter(({ layer, patterns }) => layer !== 'root' && patterns.length > 0);
   return {
-    ...source,
-    rules: { ...rules, isIgnored: (path) => isIgnored(path) || rules.isIgnored(path) },
-    snapshot: snapshot && without(snapshot, isIgnored),
+    ignore_paths: lists.find(({ layer }) => layer === 'root')?.patterns,
+    ignore_lists:
+      others.length > 0 ? others.map(({ folder, patterns }) => ({ folder: folder || undefined, patterns })) : undefined,
   };
+}
+
+/** Hides the case's and the operator's paths too: an old commit's config does not know what the team hides today. */
+export function withIgnoredPaths(
+  source: ReviewSource,
+  { code, ignore_paths = [], ignore_lists = [] }: CaseIgnores & Pick<EvalCase, 'code'>,
+  settings: OperatorSettings,
+): ReviewSource {
+  const lists: IgnoreList[] = [
+    ...operatorLists(hidingDefaults(settings, code.repository ? [code.repository] : [])),
+    { layer: 'root', folder: '', patterns: ignore_paths },
+    ...ignore_lists.map(
+      ({ folder = '', patterns }): IgnoreList => ({ layer: folder ? 'folder' : 'operator', folder, patterns }),
+    ),
+  ];
+  const added = lists.filter(({ patterns }) => patterns.length > 0);
+  if (added.length === 0) return source;
+  const rules = underIgnoreRules(source.rules, ignoreRules([...source.rules.ignoreLists, ...added]));
+  return { ...source, rules, snapshot: source.snapshot && without(source.snapshot, rules.isIgnored) };
 }
 
 function without(snapshot: Snapshot, isIgnored: (path: string) => boolean): Snapshot {

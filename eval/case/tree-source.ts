@@ -1,9 +1,15 @@
 import { readdir, readFile, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { loadRepositoryRules } from '../../lib/config/repository/repository-rules.ts';
+import {
+  type FoundEntries,
+  isFolderConfig,
+  type SettingsReader,
+  settingsReader,
+  type TreeEntry,
+} from '../../lib/config/repository/settings-reader.ts';
 import type { ChangedFile } from '../../lib/diff/changed-file.ts';
 import { InputError } from '../../lib/domain/errors.ts';
-import type { FileReader } from '../../lib/domain/file-reader.ts';
 import type { ReviewSource } from '../../lib/jobs/review-change.ts';
 import { versionsOf } from '../../lib/repo/context/file-versions.ts';
 import { holdsChange } from '../../lib/repo/holds-change.ts';
@@ -21,15 +27,15 @@ export async function openTreeSource(folder: string, files: ChangedFile[]): Prom
     if ((await after.read(path)) !== undefined) throw new InputError(`The diff deletes ${path}, but the tree has it.`);
   }
 
-  const trusted = filesBefore(after, files);
-  const rules = await loadRepositoryRules(trusted);
-  const options = { isIgnored: (path: string) => rules.isIgnored(path), changedPaths: files.map(({ path }) => path) };
-  return { change: { files }, rules, trusted, snapshot: new GuardedSnapshot(await folderTree(folder), options) };
-}
-
-async function folderTree(folder: string): Promise<Tree> {
   const paths = new Set<string>();
   await listFiles(folder, '', paths);
+  const trusted = filesBefore(after, files, paths);
+  const rules = await loadRepositoryRules(trusted, []);
+  const options = { isIgnored: (path: string) => rules.isIgnored(path), changedPaths: files.map(({ path }) => path) };
+  return { change: { files }, rules, trusted, snapshot: new GuardedSnapshot(folderTree(folder, paths), options) };
+}
+
+function folderTree(folder: string, paths: Set<string>): Tree {
   const readOne = async (path: string, maxBytes: number): Promise<Buffer | undefined> => {
     const file = join(folder, path);
     return paths.has(path) && (await stat(file)).size <= maxBytes ? readFile(file) : undefined;
@@ -50,21 +56,30 @@ async function folderTree(folder: string): Promise<Tree> {
 async function listFiles(root: string, prefix: string, paths: Set<string>): Promise<void> {
   for (const child of await readdir(join(root, prefix), { withFileTypes: true })) {
     if (child.isFile()) paths.add(prefix + child.name);
+    // A config that is a link must not pass for an absent one.
+    else if (child.isSymbolicLink() && isFolderConfig(prefix + child.name))
+      throw new InputError(`${prefix}${child.name} is a link. Make it an ordinary file.`);
     else if (child.isDirectory() && child.name !== '.git') await listFiles(root, `${prefix}${child.name}/`, paths);
   }
 }
 
 /** A change cannot set its own rules, so they are read with the diff undone. */
-function filesBefore(after: FileReader, files: ChangedFile[]): FileReader {
+function filesBefore(after: SettingsReader, files: ChangedFile[], paths: Set<string>): SettingsReader {
   const byOldPath = new Map(
     files.filter(({ status }) => status !== 'added').map((file) => [file.previousPath ?? file.path, file]),
   );
   const newPaths = new Set(files.map(({ path }) => path));
-  return {
-    async read(path) {
-      const file = byOldPath.get(path);
-      if (!file) return newPaths.has(path) ? undefined : after.read(path);
-      return versionsOf(file, await after.read(file.path)).before.lines.join('\n');
-    },
-  };
+  async function readEntry(path: string): Promise<TreeEntry> {
+    const file = byOldPath.get(path);
+    if (!file) return newPaths.has(path) ? undefined : after.readEntry(path);
+    return versionsOf(file, await after.read(file.path)).before.lines.join('\n');
+  }
+  return settingsReader(readEntry, async () => {
+    const found: FoundEntries = new Map();
+    for (const path of new Set([...paths, ...byOldPath.keys()].filter(isFolderConfig))) {
+      const entry = await readEntry(path);
+      if (entry !== undefined) found.set(path, entry);
+    }
+    return found;
+  });
 }

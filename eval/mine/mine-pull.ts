@@ -1,13 +1,16 @@
+import type { IgnoreRules } from '../../lib/config/repository/ignore-lists.ts';
 import { changedLines } from '../../lib/domain/review.ts';
 import type { GitHubClient } from '../../lib/github/api/client.ts';
 import { hasStatus } from '../../lib/github/api/github-error.ts';
 import { listReviewComments, listReviewedCommits, type PastPull } from '../../lib/github/history/pull-history.ts';
-import { isOneOf, type Remark, visibleText } from '../../lib/github/history/remarks.ts';
+import { isOneOf, isRemark, type Remark, visibleText } from '../../lib/github/history/remarks.ts';
 import { type Comparison, comparedFilesLimit, readComparison } from '../../lib/github/read/comparison.ts';
 import { clip } from '../../lib/github/render/size.ts';
+import { isHiddenPath } from '../../lib/repo/hidden-path.ts';
 import type { CaseComment, EvalCase } from '../case/case-format.ts';
 import { caseIdOf } from '../case/case-id.ts';
 import { type Clones, findClone } from '../case/clones.ts';
+import { caseIgnoresOf } from '../case/ignored-paths.ts';
 import { type FirstReview, firstReviewOf, type Reviewers } from './first-review.ts';
 
 export interface Mine {
@@ -15,6 +18,8 @@ export interface Mine {
   repository: string;
   reviewers: Reviewers;
   clones: Clones;
+  /** The default branch's, as they are today. */
+  ignoring: IgnoreRules;
 }
 
 export interface MinedPull {
@@ -39,7 +44,12 @@ export async function minePull(mine: Mine, pull: PastPull): Promise<MinedPull | 
   const { client, repository } = mine;
   const skipped = (reason: string): SkippedPull => ({ pull: pull.number, reason });
   if (!pull.isMerged) return skipped('it is not merged');
-  const review = firstReviewOf(await listReviewComments(client, repository, pull.number), pull.author, mine.reviewers);
+  // A judge reads the comments, and they may quote their file.
+  const isShown = ({ anchor }: Remark): boolean => !isHiddenPath(anchor.path, mine.ignoring);
+  const comments = (await listReviewComments(client, repository, pull.number)).filter(
+    (comment) => !isRemark(comment) || isShown(comment),
+  );
+  const review = firstReviewOf(comments, pull.author, mine.reviewers);
   if (!review) return skipped("no reviewer's line comment makes a label");
 
   const comparison = await compareIfKept(mine, { base: pull.baseSha, head: review.commit });
@@ -65,6 +75,7 @@ export async function minePull(mine: Mine, pull: PastPull): Promise<MinedPull | 
       title: pull.title.trim() || undefined,
       origin: pull.url,
       code: { ...code, clone },
+      ...caseIgnoresOf(mine.ignoring.ignoreLists),
       labelled_by: `the pull request's reviewers: ${labellers.join(', ')}`,
       labels: labels.map(toCaseComment),
       rejected: [],

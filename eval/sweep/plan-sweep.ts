@@ -143,12 +143,18 @@ function strayLabel({ id, labels = [] }: EvalCase, { change }: ReviewSource): st
 }
 
 async function digestOfCode(
-  { title, description, code, ignore_paths = [] }: EvalCase,
+  { title, description, code, ignore_paths = [], ignore_lists = [] }: EvalCase,
   { change, snapshot }: ReviewSource,
 ): Promise<string> {
   // A clone and GitHub may cut the same commits into different hunks.
   const isPinned = [code.base, code.head].every((ref) => /^[\da-f]{40}$/.test(ref ?? ''));
-  const parts: unknown[] = [title, description, isPinned ? [code.base, code.head] : change.files, ...ignore_paths];
+  const parts: unknown[] = [
+    title,
+    description,
+    isPinned ? [code.base, code.head] : change.files,
+    ...ignore_paths,
+    ...ignore_lists,
+  ];
   if (code.tree && snapshot) {
     for await (const file of snapshot.scan()) parts.push(digestOf(file));
   }

@@ -9,8 +9,8 @@ export interface KeyNote {
 }
 
 const severityAliases = ['nit', 'useful'];
-// Braces, a backslash between folders, or a fourth **.
-const pattern = { not: { pattern: String.raw`\{[^{},]*,|\\(\w|\*\*|$)|(\*\*.*){4}` } };
+// Braces, a backslash between folders, a fourth **, or a step up with ..
+const pattern = { not: { pattern: String.raw`\{[^{},]*,|\\(\w|\*\*|$)|(\*\*.*){4}|(^!?|/)\.\.(/|$)` } };
 const insideRepository = { not: { pattern: String.raw`^([/\\]|[A-Za-z]:[/\\]|(\.\.|\.git)([/\\]|$))` } };
 
 /** What an editor shows for each key of `.assay.yaml`. */
@@ -57,7 +57,8 @@ export const configKeyNotes: Record<string, KeyNote> = {
     aliases: severityAliases,
   },
   'review.ignore_paths': {
-    description: 'Files that are neither reviewed nor shown to the model, in gitignore syntax.',
+    description:
+      'Files that are neither reviewed nor shown to the model, in gitignore syntax, from the folder of this file. They add to those of the operator and of the folders above.',
     checks: pattern,
   },
   'review.categories_enabled': { description: 'The categories that are reported. Empty means all.', aliases: ['perf'] },

@@ -2,25 +2,44 @@ import * as z from 'zod';
 import { effectiveWriteMode } from '../domain/write-mode.ts';
 import type { OperatorSettings } from './operator/operator-settings.ts';
 import { type GivenConfig, layerConfigs, valueAt } from './repository/config-layers.ts';
+import type { IgnoreList } from './repository/ignore-lists.ts';
 import { repositoryConfigSchema } from './repository/repository-config.ts';
 
 export interface ExplainedValue {
   key: string;
   /** Null when it is unset. */
   value: unknown;
-  source: 'file' | 'operator' | 'default';
+  source: 'file' | 'folder' | 'operator' | 'default';
+  /** The folder's file, where the patterns start. */
+  file?: string | undefined;
 }
 
-/** Every key of the config with the value that it ends up with, and the layer that gave it. */
-export function explainConfig(file: GivenConfig, settings: OperatorSettings): ExplainedValue[] {
+/**
+ * Every key of the config with the value that it ends up with, and the layer that gave it. `ignore_paths` add up, so
+ * that key comes once for each of `ignoreLists`.
+ */
+export function explainConfig(
+  file: GivenConfig,
+  settings: OperatorSettings,
+  ignoreLists: IgnoreList[],
+): ExplainedValue[] {
   const config = layerConfigs([...settings.configDefaults, file]);
   const sourceOf = (path: string[]): ExplainedValue['source'] => {
     if (valueAt(file, path) !== undefined) return 'file';
     return settings.configDefaults.some((layer) => valueAt(layer, path) !== undefined) ? 'operator' : 'default';
   };
 
-  return leafPaths(repositoryConfigSchema).map((path) => {
+  return leafPaths(repositoryConfigSchema).flatMap((path): ExplainedValue | ExplainedValue[] => {
     const key = path.join('.');
+    const lists = key === 'review.ignore_paths' ? ignoreLists.filter(({ patterns }) => patterns.length > 0) : [];
+    if (lists.length > 0) {
+      return lists.map(({ layer, patterns, file }) => ({
+        key,
+        value: patterns,
+        source: layer === 'root' ? 'file' : layer,
+        file: layer === 'folder' ? file : undefined,
+      }));
+    }
     const value = valueAt(config, path) ?? null;
     if (key !== 'review.write_mode') return { key, value, source: sourceOf(path) };
     const mode = effectiveWriteMode(settings.writeMode, config.review.write_mode);

@@ -1,6 +1,6 @@
 import type * as z from 'zod';
 import { InputError } from '../domain/errors.ts';
-import { type Problem, readYaml } from './read-yaml.ts';
+import { type KeyPath, type Problem, readYaml } from './read-yaml.ts';
 import { nameOf, type Remark, tidySettings, type UnknownKeys } from './tidy-settings.ts';
 
 export interface ParsedSettings<Settings> {
@@ -8,6 +8,8 @@ export interface ParsedSettings<Settings> {
   /** The file's own keys in the schema's spelling, with no defaults filled in. */
   typed: unknown;
   warnings: string[];
+  /** Takes a path in the schema's spelling. */
+  lineOf(path: KeyPath): number;
 }
 
 const maxProblemsShown = 20;
@@ -23,7 +25,7 @@ export function parseSettings<Schema extends z.ZodObject>(
   const yaml = readYaml(text);
   if ('problems' in yaml) throw invalid(fileName, yaml.problems);
 
-  const tidied = tidySettings(yaml.value, schema, unknownKeys);
+  const tidied = tidySettings(yaml, schema, unknownKeys);
   const parsed = schema.safeParse(tidied.value, { reportInput: true });
   const refusals = (parsed.error?.issues ?? []).map((issue) => ({
     path: tidied.typedPath(issue.path),
@@ -35,7 +37,12 @@ export function parseSettings<Schema extends z.ZodObject>(
   if (!parsed.success || errors.length > 0) throw invalid(fileName, errors);
 
   const warnings = describe(locate(tidied.warnings)).map((warning) => `${fileName} ${warning}`);
-  return { settings: parsed.data, typed: tidied.value, warnings };
+  return {
+    settings: parsed.data,
+    typed: tidied.value,
+    warnings,
+    lineOf: (path) => yaml.lineOf(tidied.typedPath(path)),
+  };
 }
 
 export function refuseIfBinary(text: string, fileName: string): void {

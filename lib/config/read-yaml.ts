@@ -24,6 +24,8 @@ export interface YamlFile {
   value: unknown;
   /** The line of this key or item, or of the nearest one above it that the file has. */
   lineOf(path: KeyPath): number;
+  /** Whether an alias stands for the value at this path. */
+  isAliased(path: KeyPath): boolean;
 }
 
 const maxAliasCount = 100;
@@ -51,7 +53,7 @@ function readDocument(saved: string): YamlFile | { problems: Problem[] } {
   // Repeated keys are left in the document's nodes and found below, since the library's own check is quadratic.
   const documents = parseAllDocuments(text, { lineCounter, merge: true, prettyErrors: false, uniqueKeys: false });
   const [document, surplus] = documents.filter((each) => !isBlank(each));
-  if (!document) return { value: null, lineOf: () => 1 };
+  if (!document) return { value: null, lineOf: () => 1, isAliased: () => false };
 
   const problems: Problem[] = [];
   const report = (offset: number | undefined, message: string): void => {
@@ -64,11 +66,15 @@ function readDocument(saved: string): YamlFile | { problems: Problem[] } {
   }
   if (problems.length > 0) return { problems };
 
-  inspectNodes(document, report);
+  const aliased = inspectNodes(document, report);
   if (problems.length > 0) return { problems };
   // Aliases were bounded above. The library's own count includes the anchor, and so would refuse the last one.
   const value: unknown = document.toJS({ mapAsMap: true, maxAliasCount: -1 });
-  return { value, lineOf: (path) => lineAt(offsetOf(document, path)) };
+  return {
+    value,
+    lineOf: (path) => lineAt(offsetOf(document, path)),
+    isAliased: (path) => aliased.has(document.getIn(path, true)),
+  };
 }
 
 function isBlank(document: Document.Parsed): boolean {
@@ -76,13 +82,20 @@ function isBlank(document: Document.Parsed): boolean {
   return errors.length + warnings.length === 0 && (!contents || (isScalar(contents) && contents.value === null));
 }
 
-function inspectNodes(document: Document.Parsed, report: (offset: number | undefined, message: string) => void): void {
+/** Gives the nodes that aliases stand for. */
+function inspectNodes(
+  document: Document.Parsed,
+  report: (offset: number | undefined, message: string) => void,
+): Set<unknown> {
+  const anchored = new Map<string, unknown>();
+  const aliased = new Set<unknown>();
   const anchorLengths = new Map<string, number>();
   let aliases = 0;
   let aliasedLength = 0;
   visit(document, {
     Alias(_key, alias, ancestors) {
       aliases += 1;
+      aliased.add(anchored.get(alias.source));
       aliasedLength += anchorLengths.get(alias.source) ?? 0;
       const offset = alias.range?.[0];
       // Nesting is what lets a few aliases stand for billions of values.
@@ -97,6 +110,7 @@ function inspectNodes(document: Document.Parsed, report: (offset: number | undef
       return undefined;
     },
     Value(_key, node) {
+      if (node.anchor) anchored.set(node.anchor, node);
       if (node.anchor) anchorLengths.set(node.anchor, node.range ? node.range[1] - node.range[0] : 0);
       if (isScalar(node) && ['number', 'boolean'].includes(typeof node.value)) node.value = node.source;
       if (!isMap(node)) return;
@@ -108,6 +122,7 @@ function inspectNodes(document: Document.Parsed, report: (offset: number | undef
       }
     },
   });
+  return aliased;
 }
 
 function offsetOf(document: Document.Parsed, path: KeyPath): number | undefined {

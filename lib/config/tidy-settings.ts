@@ -1,6 +1,6 @@
 import { distance } from 'fastest-levenshtein';
 import * as z from 'zod';
-import type { KeyPath } from './read-yaml.ts';
+import type { KeyPath, YamlFile } from './read-yaml.ts';
 
 export interface Remark {
   /** As the file spells it. */
@@ -8,8 +8,8 @@ export interface Remark {
   message: string;
 }
 
-/** An ignored key gets a warning, and a refused one an error. */
-export type UnknownKeys = 'ignore' | 'refuse';
+/** Every unknown key is an error, or a function gives the errors in one. A key without any is ignored, with a warning. */
+export type UnknownKeys = 'refuse' | ((path: KeyPath, value: unknown, yaml: YamlFile) => Remark[]);
 
 export interface TidySettings {
   value: unknown;
@@ -29,7 +29,7 @@ interface Place {
  * Brings YAML into the shape that a schema expects: keys in any spelling get the schema's own, empty values are left
  * out, and a lone value stands for a list of one. What cannot be mended is left for the schema to refuse.
  */
-export function tidySettings(root: unknown, rootSchema: z.ZodObject, unknownKeys: UnknownKeys): TidySettings {
+export function tidySettings(yaml: YamlFile, rootSchema: z.ZodObject, unknownKeys: UnknownKeys): TidySettings {
   const warnings: Remark[] = [];
   const errors: Remark[] = [];
   const typedPaths = new Map<string, KeyPath>();
@@ -49,18 +49,20 @@ export function tidySettings(root: unknown, rootSchema: z.ZodObject, unknownKeys
       const typedKey = typeof rawKey === 'string' ? rawKey : '?';
       const typed = [...place.typed, typedKey];
       const key = Object.keys(schema.shape).find((each) => bare(each) === bare(typedKey));
-      if (key === undefined) reportUnknown(typedKey, place.known, typed);
+      if (key === undefined) reportUnknown(typedKey, value, place.known, typed);
       else if (key in tidied) errors.push({ path: typed, message: `${key} is already set above` });
       else if (!isEmpty(value)) tidied[key] = tidy(value, schema.shape[key], { known: [...place.known, key], typed });
     }
     return Object.values(tidied).some((value) => value !== undefined) || isListItem(place) ? tidied : undefined;
   }
 
-  function reportUnknown(typedKey: string, section: KeyPath, path: KeyPath): void {
+  function reportUnknown(typedKey: string, value: unknown, section: KeyPath, path: KeyPath): void {
     const shownKey = typedKey.slice(0, 60);
     const unknown = `unknown key ${JSON.stringify(nameOf([...section, shownKey]))}`;
     const hint = `the nearest known key is ${nearestKey(shownKey, section, knownKeys)}`;
-    if (unknownKeys === 'refuse') errors.push({ path, message: `${unknown}; ${hint}` });
+    const refusals =
+      unknownKeys === 'refuse' ? [{ path, message: `${unknown}; ${hint}` }] : unknownKeys(path, value, yaml);
+    if (refusals.length > 0) errors.push(...refusals);
     else warnings.push({ path, message: `${unknown} is ignored; ${hint}` });
   }
 
@@ -84,7 +86,7 @@ export function tidySettings(root: unknown, rootSchema: z.ZodObject, unknownKeys
     return typedPaths.get(path.join('.')) ?? typedPath(path.slice(0, -1));
   }
 
-  const value = tidy(root, rootSchema, { known: [], typed: [] }) ?? {};
+  const value = tidy(yaml.value, rootSchema, { known: [], typed: [] }) ?? {};
   return { value, warnings, errors, typedPath };
 }
 
@@ -102,7 +104,7 @@ function isListItem(place: Place): boolean {
 }
 
 /** `Max-Comments`, `maxComments` and `max_comments` are one key. */
-function bare(key: string): string {
+export function bare(key: string): string {
   return key.toLowerCase().replace(/[\s_-]/g, '');
 }
 

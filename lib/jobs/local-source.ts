@@ -1,8 +1,17 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { join, relative, sep } from 'node:path';
+import type { OperatorSettings } from '../config/operator/operator-settings.ts';
+import { foldersAbove, ignoreRules } from '../config/repository/ignore-lists.ts';
 import { configFileNames } from '../config/repository/repository-config.ts';
-import { loadRepositoryRules, type RepositoryRules } from '../config/repository/repository-rules.ts';
-import type { Change } from '../diff/changed-file.ts';
+import {
+  loadIgnoreRules,
+  loadRepositoryRules,
+  loadRootRules,
+  type RepositoryRules,
+  underIgnoreRules,
+} from '../config/repository/repository-rules.ts';
+import type { FoundEntries } from '../config/repository/settings-reader.ts';
+import type { Change, ChangedFile } from '../diff/changed-file.ts';
 import { fillPatches } from '../diff/fill-patches.ts';
 import { parseDiff } from '../diff/parse-diff.ts';
 import { diffBlobReader } from '../repo/git/diff-blobs.ts';
@@ -11,17 +20,23 @@ import { workingTreeRoot } from '../repo/git/run-git.ts';
 import { holdsChange } from '../repo/holds-change.ts';
 import { gitFiles, openGitSnapshot } from '../repo/snapshot/git-snapshot.ts';
 import type { SnapshotOptions } from '../repo/snapshot/snapshot.ts';
-import { openWorkingTreeSnapshot, workingTreeFiles } from '../repo/snapshot/working-tree-snapshot.ts';
+import {
+  openWorkingTreeSnapshot,
+  workingTreeEntries,
+  workingTreeFiles,
+} from '../repo/snapshot/working-tree-snapshot.ts';
+import { localDefaults } from './local-defaults.ts';
 import type { ReviewSource } from './review-change.ts';
 
 /** A branch or the working tree, under the rules of `base`. The caller closes the snapshot. */
 export async function openBranchSource(
   directory: string,
   refs: { base: string; head?: string },
+  settings: OperatorSettings,
 ): Promise<ReviewSource> {
   const { change, baseCommit, head } = await readGitChange(directory, refs);
   const trusted = gitFiles(directory, baseCommit);
-  const rules = await loadRepositoryRules(trusted);
+  const rules = await loadRepositoryRules(trusted, await localDefaults(directory, settings));
   const options = snapshotOptions(change, rules);
   const snapshot =
     'commit' in head
@@ -30,39 +45,67 @@ export async function openBranchSource(
   return { change, rules, trusted, snapshot };
 }
 
-/** A diff, under the rules of `directory`. There is a snapshot only if the diff is applied there. */
-export async function openDiffSource(directory: string, diff: string): Promise<ReviewSource> {
+/**
+ * A diff, under the rules of `directory`, and with all that its repository hides. There is a snapshot only if the diff
+ * is applied there.
+ */
+export async function openDiffSource(
+  directory: string,
+  diff: string,
+  settings: OperatorSettings,
+): Promise<ReviewSource> {
   const parsed = parseDiff(diff);
   const repositoryRoot = await workingTreeRoot(directory);
-  const root = repositoryRoot ?? directory;
+  const root = realpathSync(repositoryRoot ?? directory);
   const change = { files: repositoryRoot ? await fillPatches(parsed, diffBlobReader(root, parsed)) : parsed };
-  const hasOwnConfig = configFileNames.some((name) => existsSync(join(directory, name)));
-  const home = hasOwnConfig ? directory : root;
+  const here = realpathSync(directory);
+  const home = configFileNames.some((name) => existsSync(join(here, name))) ? here : root;
   const trusted = workingTreeFiles(home);
-  const rules = await loadRepositoryRules(trusted);
+  const homeRules = await loadRootRules(trusted, []);
 
   // Git's paths start at the root, but those of `diff -u` and `git diff --relative` start where it ran.
-  for (const folder of new Set([home, directory, root])) {
-    if (!(await holdsChange(workingTreeFiles(folder), parsed))) continue;
-    const seen = rulesSeenFrom(folder, home, rules);
-    return { change, rules: seen, trusted, snapshot: openWorkingTreeSnapshot(folder, snapshotOptions(change, seen)) };
-  }
-  return { change, rules, trusted };
+  const starts = [...new Set([home, here, root])];
+  const applied = await findApplied(parsed, starts);
+  const fromRoot = (path: string): string[] => (applied ? [applied] : starts).map((start) => moved(path, start, root));
+  const changedPaths = change.files.flatMap(({ path, previousPath = path }) => [path, previousPath].flatMap(fromRoot));
+  const ownFolder = home === root ? '' : `${moved('', home, root)}/`;
+  const rootFiles = workingTreeFiles(root);
+  // The diff may reach into folders that git ignores. Without a snapshot no others matter, and the tree is not listed.
+  const folderConfigs = async (): Promise<FoundEntries> =>
+    new Map([
+      ...workingTreeEntries(root, configPathsAbove([ownFolder, ...changedPaths])),
+      ...(applied ? await rootFiles.folderConfigs() : []),
+    ]);
+  const defaults = await localDefaults(root, settings);
+  const loaded = await loadIgnoreRules({ ...rootFiles, folderConfigs }, defaults);
+  // All keys of the folder's own file apply here.
+  const lists = loaded.ignoreLists.map((list) => (list.folder === ownFolder ? { ...list, warnings: [] } : list));
+
+  const rules: RepositoryRules = {
+    ...underIgnoreRules(homeRules, ignoreRules(lists, fromRoot), ownFolder),
+    generatedMark: (path) => homeRules.generatedMark(moved(path, applied ?? home, home)),
+  };
+  if (!applied) return { change, rules, trusted };
+  return { change, rules, trusted, snapshot: openWorkingTreeSnapshot(applied, snapshotOptions(change, rules)) };
 }
 
-/** The patterns of `ignore_paths` and of generated marks start at `home`, wherever the diff's paths do. */
-function rulesSeenFrom(folder: string, home: string, rules: RepositoryRules): RepositoryRules {
-  const [realFolder, realHome] = [realpathSync(folder), realpathSync(home)];
-  if (realFolder === realHome) return rules;
-  const fromHome = (path: string): string => {
-    const moved = relative(realHome, join(realFolder, path)).replaceAll(sep, '/');
-    return moved === '' || moved === '..' || moved.startsWith('../') ? path : moved;
-  };
-  return {
-    ...rules,
-    isIgnored: (path) => rules.isIgnored(fromHome(path)),
-    generatedMark: (path) => rules.generatedMark(fromHome(path)),
-  };
+async function findApplied(files: ChangedFile[], folders: string[]): Promise<string | undefined> {
+  for (const folder of folders) {
+    if (await holdsChange(workingTreeFiles(folder), files)) return folder;
+  }
+  return undefined;
+}
+
+function configPathsAbove(paths: string[]): string[] {
+  const folders = new Set(paths.flatMap((path) => foldersAbove(path).slice(1)));
+  return [...folders].flatMap((folder) => configFileNames.map((name) => folder + name));
+}
+
+/** A path that starts at `from`, as seen from `to`. One that lies outside `to` stays as it is. */
+function moved(path: string, from: string, to: string): string {
+  if (from === to) return path;
+  const seen = relative(to, join(from, path)).replaceAll(sep, '/');
+  return seen === '' || seen === '..' || seen.startsWith('../') ? path : seen;
 }
 
 function snapshotOptions(change: Change, rules: RepositoryRules): SnapshotOptions {

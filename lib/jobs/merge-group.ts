@@ -1,6 +1,6 @@
 import type { MergeGroupJob } from '../domain/job.ts';
 import { isRefusal } from '../github/api/github-error.ts';
-import { commitFiles } from '../github/read/commit-files.ts';
+import { commitSettings } from '../github/read/commit-settings.ts';
 import { readDefaultBranch } from '../github/read/repository.ts';
 import { CommitGate } from '../github/write/commit-gate.ts';
 import { passMergeGroupCheck } from '../github/write/merge-group.ts';
@@ -23,7 +23,7 @@ export async function passMergeGroup(job: MergeGroupJob, services: JobServices):
     const client = await services.connect(job);
     const { repository, headSha } = await readDefaultBranch(client, job.repository);
     // Invalid rules stop nothing here: the group may hold the very change that mends them.
-    const { writeMode: mode } = await readTrustedRules(commitFiles(client, repository, headSha), services.settings);
+    const { writeMode: mode } = await readTrustedRules(commitSettings(client, repository, headSha), services.settings);
     return results[await passMergeGroupCheck(new CommitGate({ client, commit: job, mode, log }))];
   } catch (error) {
     if (!isRefusal(error)) throw error;

@@ -1,27 +1,37 @@
 import type { OperatorSettings } from '../config/operator/operator-settings.ts';
-import { loadRepositoryRules, type RepositoryRules } from '../config/repository/repository-rules.ts';
+import {
+  loadRootRules,
+  type RepositoryRules,
+  type RootRules,
+  withFolderRules,
+} from '../config/repository/repository-rules.ts';
+import { type SettingsReader, settingsFrom } from '../config/repository/settings-reader.ts';
 import { InputError } from '../domain/errors.ts';
-import type { FileReader } from '../domain/file-reader.ts';
 import { effectiveWriteMode, type WriteMode } from '../domain/write-mode.ts';
 
 export interface TrustedRules {
-  rules: RepositoryRules;
+  rules: RootRules;
   /** Why the repository's own rules cannot be used. `rules` then holds the defaults, to report that with. */
   rulesError?: InputError;
   /** The operator's, unless the rules lower it. */
   writeMode: WriteMode;
+  /** For work that shows code. The first call lists the tree to find the folders' files. It throws `rulesError`. */
+  readAllRules(): Promise<RepositoryRules>;
 }
 
 /** The rules on a default branch, over the operator's defaults. */
-export async function readTrustedRules(files: FileReader, settings: OperatorSettings): Promise<TrustedRules> {
-  const readFrom = async (reader: FileReader): Promise<TrustedRules> => {
-    const rules = await loadRepositoryRules(reader, settings.configDefaults);
+export async function readTrustedRules(files: SettingsReader, settings: OperatorSettings): Promise<TrustedRules> {
+  const { configDefaults } = settings;
+  const readFrom = async (reader: SettingsReader): Promise<Pick<TrustedRules, 'rules' | 'writeMode'>> => {
+    const rules = await loadRootRules(reader, configDefaults);
     return { rules, writeMode: effectiveWriteMode(settings.writeMode, rules.config.review.write_mode) };
   };
   try {
-    return await readFrom(files);
+    const root = await readFrom(files);
+    let all: RepositoryRules | undefined;
+    return { ...root, readAllRules: async () => (all ??= await withFolderRules(root.rules, files, configDefaults)) };
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
-    return { ...(await readFrom({ read: async () => undefined })), rulesError: error };
+    return { ...(await readFrom(settingsFrom())), rulesError: error, readAllRules: () => Promise.reject(error) };
   }
 }

@@ -5,10 +5,11 @@ import { caseSchema, labelsOf } from '../../eval/case/case-format.ts';
 import { loadCases } from '../../eval/case/load-cases.ts';
 import { openCase } from '../../eval/case/open-case.ts';
 import { writeCase } from '../../eval/case/write-case.ts';
+import { readOperatorSettings } from '../../lib/config/operator/operator-settings.ts';
 import { GitRepository } from '../support/git-repository.ts';
 import { scratch } from './sweep-bench.ts';
 
-const github = { apiUrl: 'http://127.0.0.1:9' };
+const access = { settings: readOperatorSettings({}) };
 const written = `version: 1
 id: sum
 code:
@@ -109,7 +110,7 @@ describe("a case's code", () => {
   test('is searchable outside git, under the rules from before the diff, and follows no link', async () => {
     const folder = scratch({ ...files, 'case.yaml': written });
     symlinkSync(folder.at('case.yaml'), folder.at('tree/labels.yaml'));
-    const { snapshot } = await openCase(withTree, folder.at(), github);
+    const { snapshot } = await openCase(withTree, folder.at(), access);
     expect(await snapshot.paths()).toEqual(['.assay.yaml', 'src/a.js']);
     expect(await snapshot.read('labels.yaml')).toBeUndefined();
     await snapshot.close();
@@ -117,7 +118,7 @@ describe("a case's code", () => {
 
   test('is refused when the tree and the diff disagree', async () => {
     const folder = scratch({ ...files, 'tree/.assay.yaml': 'review:\n  ignore_paths: [old]\n' });
-    await expect(openCase(withTree, folder.at(), github)).rejects.toThrow('does not hold .assay.yaml');
+    await expect(openCase(withTree, folder.at(), access)).rejects.toThrow('does not hold .assay.yaml');
   });
 
   test('comes from the merge base in a clone', async () => {
@@ -129,7 +130,7 @@ describe("a case's code", () => {
     repository.commit({ 'b.js': 'b\n' }, 'Add b');
 
     const code = { repository: 'owner/name', clone: repository.directory, base: 'main', head: 'topic' };
-    const { change, snapshot } = await openCase({ code, title: 'Add b' }, '.', github);
+    const { change, snapshot } = await openCase({ code, title: 'Add b' }, '.', access);
     expect(change).toMatchObject({ title: 'Add b', files: [{ path: 'b.js' }] });
     await snapshot.close();
   });

@@ -328,7 +328,7 @@ describe('the steps on their own', () => {
 
   async function planned({ folder, env }) {
     const settings = readOperatorSettings(env);
-    const open = (evalCase) => openCase(evalCase, folder.at('cases', evalCase.id), { apiUrl: settings.githubApiUrl });
+    const open = (evalCase) => openCase(evalCase, folder.at('cases', evalCase.id), { settings });
     const request = {
       cases: await loadCases(folder.at('cases')),
       variants: resolveVariants([{ mode: 'quick' }], settings),

@@ -38,7 +38,11 @@ export async function openChange(before: FileEdits, after: FileEdits): Promise<R
   const repository = new GitRepository(before);
   repository.branch('change');
   repository.commit(after);
-  const source = await openBranchSource(repository.directory, { base: 'main', head: 'change' });
+  const source = await openBranchSource(
+    repository.directory,
+    { base: 'main', head: 'change' },
+    readOperatorSettings({}),
+  );
   opened.push({ repository, source });
   return source;
 }

@@ -1,8 +1,9 @@
 import type { OperatorSettings } from '../../../lib/config/operator/operator-settings.ts';
 import { settingsFor } from '../../../lib/config/operator/settings-for.ts';
+import { folderProblems } from '../../../lib/config/repository/folder-configs.ts';
 import { loadRepositoryRules } from '../../../lib/config/repository/repository-rules.ts';
+import type { SettingsReader } from '../../../lib/config/repository/settings-reader.ts';
 import { InputError } from '../../../lib/domain/errors.ts';
-import type { FileReader } from '../../../lib/domain/file-reader.ts';
 import { openDefaultBranch } from '../../../lib/github/app/installation-reader.ts';
 import { installationOn } from '../../../lib/github/app/installations.ts';
 import { chooseModels } from '../../../lib/jobs/models/choose-models.ts';
@@ -23,10 +24,16 @@ export function repositoryConfigCheck(repository: string): Check {
   };
 }
 
-async function judge(files: FileReader, settings: OperatorSettings): Promise<Outcome> {
+async function judge(files: SettingsReader, settings: OperatorSettings): Promise<Outcome> {
   try {
-    const { config, configPath, warnings } = await loadRepositoryRules(files, settings.configDefaults);
-    const notes = [...warnings, ...chooseModels({ settings, isHosted: true }, config).warnings];
+    const { config, configPath, warnings, ignoreLists } = await loadRepositoryRules(files, settings.configDefaults);
+    const problems = folderProblems(ignoreLists);
+    if (problems.length > 0) return fail(problems.join('; '), fix);
+    const notes = [
+      ...warnings,
+      ...ignoreLists.flatMap((list) => list.warnings ?? []),
+      ...chooseModels({ settings, isHosted: true }, config).warnings,
+    ];
     if (notes.length > 0) return warn(notes.join('; '), fix);
     return pass(configPath ? `${configPath} is valid.` : 'There is no config file, so the defaults apply.');
   } catch (error) {

@@ -45,7 +45,7 @@ export async function runMineEscaped(given: GivenFlags, { env, stdout, stderr }:
   const { provider, model, limit, dryRun, force } = flags;
   // Each case names its labeller, so no other model may take over.
   const settings = { ...readOperatorSettings(env), fallbackModel: undefined };
-  const repository = await openRepository(flags.C);
+  const repository = await openRepository(flags.C, settings);
   const budget = ownBudget('mining', flags.maxCost ?? defaultCapUsd, settings);
   const labeller = await openLabeller(repository, budget, { settings, env, provider, model });
   const out = flags.out ?? join('assay-cases', 'escaped');

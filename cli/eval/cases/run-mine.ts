@@ -2,9 +2,13 @@ import { join } from 'node:path';
 import type { MinedPull } from '../../../eval/mine/mine-pull.ts';
 import { mineMostReviewed, mineNamedPulls } from '../../../eval/mine/mine-pulls.ts';
 import { readOperatorSettings } from '../../../lib/config/operator/operator-settings.ts';
+import { settingsFor } from '../../../lib/config/operator/settings-for.ts';
+import { loadIgnoreRules } from '../../../lib/config/repository/repository-rules.ts';
 import { InputError } from '../../../lib/domain/errors.ts';
 import { counted } from '../../../lib/domain/quantities.ts';
 import { createTokenClient } from '../../../lib/github/api/token-client.ts';
+import { commitSettings } from '../../../lib/github/read/commit-settings.ts';
+import { readDefaultBranch } from '../../../lib/github/read/repository.ts';
 import { type ExitCode, exitCode } from '../../exit-code.ts';
 import { type GivenFlags, readFlags } from '../../flags/read-flags.ts';
 import type { Shell } from '../../shell.ts';
@@ -20,8 +24,12 @@ export async function runMine(
 ): Promise<ExitCode> {
   const flags = readFlags(mineFlags, given);
   const { repository, pulls, reviewers } = readMineRequest(name, numbers, flags);
-  const client = createTokenClient({ apiUrl: readOperatorSettings(env).githubApiUrl, token: env.GITHUB_TOKEN });
-  const mine = { client, repository, reviewers, clones: readCloneFlags(flags) };
+  const settings = settingsFor(readOperatorSettings(env), repository);
+  const client = createTokenClient({ apiUrl: settings.githubApiUrl, token: env.GITHUB_TOKEN });
+  const clones = readCloneFlags(flags);
+  const { headSha } = await readDefaultBranch(client, repository);
+  const ignoring = await loadIgnoreRules(commitSettings(client, repository, headSha), settings.configDefaults);
+  const mine = { client, repository, reviewers, clones, ignoring };
   const outcomes = Array.isArray(pulls) ? mineNamedPulls(mine, pulls) : mineMostReviewed(mine, pulls.mostReviewed);
 
   const mined: MinedPull[] = [];

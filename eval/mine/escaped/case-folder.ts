@@ -82,13 +82,13 @@ export class CaseFolder {
 
   /** All that a reviewer sees comes from `change`, which was written before its fix. */
   async #write(change: Landing, labelling: Pick<EvalCase, 'origin' | 'labelled_by' | 'labels'>): Promise<void> {
-    const { directory, onGitHub, config } = this.#repository;
+    const { directory, onGitHub, ignores } = this.#repository;
     await writeCase(this.#folder, {
       version: 1,
       id: this.idOf(change),
       title: (await maskedStart(titleOf(change.message), maxTitleLength)) || undefined,
       code: { repository: onGitHub, clone: directory, base: change.parent, head: change.id },
-      ignore_paths: config.review.ignore_paths,
+      ...ignores,
       ...labelling,
       rejected: [],
       baselines: [],

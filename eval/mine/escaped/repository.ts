@@ -1,11 +1,13 @@
 import { realpath } from 'node:fs/promises';
 import { basename, dirname } from 'node:path';
+import type { OperatorSettings } from '../../../lib/config/operator/operator-settings.ts';
 import type { RepositoryConfig } from '../../../lib/config/repository/repository-config.ts';
 import { loadRepositoryRules } from '../../../lib/config/repository/repository-rules.ts';
 import type { ChangedFile } from '../../../lib/diff/changed-file.ts';
 import { InputError } from '../../../lib/domain/errors.ts';
 import { repositoryPattern } from '../../../lib/domain/repository-name.ts';
 import { changedLines } from '../../../lib/domain/review.ts';
+import { localDefaults } from '../../../lib/jobs/local-defaults.ts';
 import { GitError, git, workingTreeRoot } from '../../../lib/repo/git/run-git.ts';
 import { isHiddenPath } from '../../../lib/repo/hidden-path.ts';
 import { gitFiles } from '../../../lib/repo/snapshot/git-snapshot.ts';
@@ -13,6 +15,7 @@ import { workingTreeFiles } from '../../../lib/repo/snapshot/working-tree-snapsh
 import { isTestFile } from '../../../lib/repo/test-file.ts';
 import { accountOf } from '../../../lib/review/plan/account.ts';
 import { batchTokens } from '../../../lib/review/plan/batches.ts';
+import { type CaseIgnores, caseIgnoresOf } from '../../case/ignored-paths.ts';
 import { openCase } from '../../case/open-case.ts';
 import { type Commit, History } from './history.ts';
 
@@ -25,6 +28,9 @@ export interface Repository {
   onGitHub: string | undefined;
   /** As it is today. */
   config: RepositoryConfig;
+  /** What is hidden today. */
+  ignores: CaseIgnores;
+  settings: OperatorSettings;
   history: History;
 }
 
@@ -47,15 +53,24 @@ const prose =
 /** A release or a new version of a dependency shows a reviewer nothing to find. */
 const manifest = /(?:^|\/)(?:package\.json|go\.mod|Cargo\.toml|\.\w*ignore)$/;
 
-export async function openRepository(given: string): Promise<Repository> {
+export async function openRepository(given: string, settings: OperatorSettings): Promise<Repository> {
   const root = await workingTreeRoot(given);
   const directory = await realpath(root ?? (await gitFolderOf(given)));
   const history = await History.read(directory);
   const head = history.landings.at(-1)?.id ?? 'HEAD';
   // The working tree comes first, so that ignore_paths hold before anyone has committed them.
-  const { config } = await loadRepositoryRules(root === undefined ? gitFiles(directory, head) : workingTreeFiles(root));
+  const files = root === undefined ? gitFiles(directory, head) : workingTreeFiles(root);
+  const { config, ignoreLists } = await loadRepositoryRules(files, await localDefaults(directory, settings));
   const onGitHub = await gitHubNameOf(directory);
-  return { directory, name: nameOf(onGitHub ?? directory), onGitHub, config, history };
+  return {
+    directory,
+    name: nameOf(onGitHub ?? directory),
+    onGitHub,
+    config,
+    ignores: caseIgnoresOf(ignoreLists),
+    settings,
+    history,
+  };
 }
 
 async function gitFolderOf(directory: string): Promise<string> {
@@ -88,12 +103,10 @@ function nameOf(path: string): string {
 /** Read the way that a sweep will read it, so that no case is written which cannot be run. */
 export async function readChange(repository: Repository, { id, parent }: Commit): Promise<CommitChange | Unusable> {
   if (parent === undefined) return 'no parent';
-  const { directory, config } = repository;
+  const { directory, ignores, settings } = repository;
   try {
     const code = { clone: directory, base: parent, head: id };
-    const { change, rules, snapshot } = await openCase({ code, ignore_paths: config.review.ignore_paths }, '.', {
-      apiUrl: '',
-    });
+    const { change, rules, snapshot } = await openCase({ code, ...ignores }, '.', { settings });
     await snapshot?.close();
 
     const isHidden = (path: string): boolean => isHiddenPath(path, rules);

@@ -49,7 +49,7 @@ export async function planStep(given: unknown, execution: ExecutionKey, services
   const set = await readCaseSet(bucket, order.cases);
   const planned = await planSweep(
     { ...order, cases: set.cases },
-    uploadedCaseOpener(bucket, set, { tree: false }),
+    uploadedCaseOpener(bucket, set, settings, { tree: false }),
     settings,
   );
   const cases = set.cases.map((entry) => ('problem' in entry ? entry : { id: entry.id, digest: entry.digest }));
@@ -94,6 +94,6 @@ async function newOrder(input: NewSweep, services: StepServices): Promise<SweepO
 async function uploadShippedCases({ bucket, settings }: StepServices): Promise<string> {
   const cases = await loadCases(shippedCasesFolder());
   const folders = new Map(cases.flatMap((entry) => ('folder' in entry ? [[entry.id, entry.folder]] : [])));
-  const open: OpenCase = (each) => openCase(each, folders.get(each.id) ?? '.', { apiUrl: settings.githubApiUrl });
+  const open: OpenCase = (each) => openCase(each, folders.get(each.id) ?? '.', { settings });
   return uploadCases(bucket, await planSweep({ cases, variants: [], repeats: 1 }, open, settings), open);
 }

@@ -94,9 +94,9 @@ export class SweepSteps {
   }
 
   private async opener(id: string): Promise<OpenCase> {
-    const { bucket } = this.services;
+    const { bucket, settings } = this.services;
     if (this.lastCases?.id !== id)
-      this.lastCases = { id, open: uploadedCaseOpener(bucket, await readCaseSet(bucket, id)) };
+      this.lastCases = { id, open: uploadedCaseOpener(bucket, await readCaseSet(bucket, id), settings) };
     return this.lastCases.open;
   }
 }

@@ -1,5 +1,6 @@
 import pLimit from 'p-limit';
 import * as z from 'zod';
+import type { OperatorSettings } from '../../../lib/config/operator/operator-settings.ts';
 import { InputError, messageOf } from '../../../lib/domain/errors.ts';
 import type { ReviewSource } from '../../../lib/jobs/review-change.ts';
 import { caseSchema, type EvalCase } from '../../case/case-format.ts';
@@ -54,12 +55,18 @@ export async function readCaseSet(bucket: EvalBucket, id: string): Promise<CaseS
 }
 
 /** Without `tree`, only the diff and the rules are fetched. */
-export function uploadedCaseOpener(bucket: EvalBucket, { cases }: CaseSet, options?: { tree: boolean }): OpenCase {
+export function uploadedCaseOpener(
+  bucket: EvalBucket,
+  { cases }: CaseSet,
+  settings: OperatorSettings,
+  options?: { tree: boolean },
+): OpenCase {
   const codes = new Map(cases.flatMap((entry) => ('code' in entry ? [[entry.id, entry.code]] : [])));
-  return async ({ id, ignore_paths }) => {
+  return async (evalCase) => {
+    const { id } = evalCase;
     const code = codes.get(id) ?? { failure: `The uploaded cases lack ${id}.` };
     if ('failure' in code) throw new InputError(code.failure);
-    return withIgnoredPaths(await openCode(bucket, code.key, options), ignore_paths);
+    return withIgnoredPaths(await openCode(bucket, code.key, options), evalCase, settings);
   };
 }
 

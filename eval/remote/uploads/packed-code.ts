@@ -1,9 +1,10 @@
 import { createHash } from 'node:crypto';
 import * as z from 'zod';
-import { loadRepositoryRules } from '../../../lib/config/repository/repository-rules.ts';
+import { ignoreRules } from '../../../lib/config/repository/ignore-lists.ts';
+import { loadRootRules, rootList, underIgnoreRules } from '../../../lib/config/repository/repository-rules.ts';
+import { settingsFrom, settingsReader } from '../../../lib/config/repository/settings-reader.ts';
 import type { ChangedFile } from '../../../lib/diff/changed-file.ts';
 import { InputError } from '../../../lib/domain/errors.ts';
-import type { FileReader } from '../../../lib/domain/file-reader.ts';
 import { diffLineSchema, hunkRangeSchema } from '../../../lib/domain/hunk.ts';
 import type { ReviewSource } from '../../../lib/jobs/review-change.ts';
 import { isHiddenPath } from '../../../lib/repo/hidden-path.ts';
@@ -30,6 +31,13 @@ const changedFileSchema = z.object({
   encodings: pairSchema.optional(),
 }) satisfies z.ZodType<ChangedFile>;
 
+const ignoreListSchema = z.object({
+  layer: z.enum(['operator', 'root', 'folder']),
+  folder: z.string(),
+  patterns: z.array(z.string()),
+  problem: z.string().optional(),
+});
+
 const packedCodeSchema = z.object({
   version: z.literal(1),
   change: z.object({
@@ -39,6 +47,8 @@ const packedCodeSchema = z.object({
   }),
   /** Paths and texts: the few files from before the change that a review reads. */
   trusted: z.array(z.tuple([z.string(), z.string()])),
+  /** What the operator and the folders hide. The root's list is in `trusted`. */
+  ignoreLists: z.array(ignoreListSchema).optional(),
   /** The key of the tree's tarball. A bare diff has none. */
   snapshot: z.string().optional(),
 });
@@ -50,10 +60,12 @@ export async function uploadCode(bucket: EvalBucket, source: ReviewSource): Prom
   const files = change.files.map((file) =>
     rules.isIgnored(file.path) || holdsCredentials(file) ? withoutText(file) : withoutIgnoredLines(file, rules),
   );
+  const ignoreLists = rules.ignoreLists.filter(({ layer }) => layer !== 'root');
   const packed: PackedCode = {
     version: 1,
     change: { ...change, files },
     trusted: await trustedFilesRead(source),
+    ignoreLists: ignoreLists.length > 0 ? z.array(ignoreListSchema).parse(ignoreLists) : undefined,
   };
 
   if (snapshot) {
@@ -68,9 +80,10 @@ export async function uploadCode(bucket: EvalBucket, source: ReviewSource): Prom
 /** The caller closes the snapshot. */
 export async function openCode(bucket: EvalBucket, key: string, { tree = true } = {}): Promise<ReviewSource> {
   const packed = (await readStored(bucket, key, packedCodeSchema)) ?? expired();
-  const texts = new Map(packed.trusted);
-  const trusted: FileReader = { read: async (path) => texts.get(path) };
-  const source = { change: packed.change, trusted, rules: await loadRepositoryRules(trusted) };
+  const trusted = settingsFrom(new Map(packed.trusted));
+  const root = await loadRootRules(trusted, []);
+  const ignoring = ignoreRules([...rootList(root.given, root.configPath), ...(packed.ignoreLists ?? [])]);
+  const source = { change: packed.change, trusted, rules: underIgnoreRules(root, ignoring) };
   const tarballKey = packed.snapshot;
   if (!tree || tarballKey === undefined) return source;
 
@@ -95,14 +108,15 @@ function withoutText(file: ChangedFile): ChangedFile {
 
 async function trustedFilesRead({ change, rules, trusted }: ReviewSource): Promise<PackedCode['trusted']> {
   const texts = new Map<string, string>();
-  const recording: FileReader = {
-    async read(path) {
-      const text = await trusted.read(path);
-      if (text !== undefined && !isCredentialFile(path)) texts.set(path, text);
-      return text;
-    },
+  const record = async (path: string): Promise<string | undefined> => {
+    // Guidance that the rules left unread may be hidden.
+    if (path === rules.config.review.guidance_file && rules.guidance === undefined) return undefined;
+    const text = await trusted.read(path);
+    if (text !== undefined && !isCredentialFile(path)) texts.set(path, text);
+    return text;
   };
-  await loadRepositoryRules(recording);
+  const recording = settingsReader(record, async () => new Map());
+  await loadRootRules(recording, []);
   const wanted = change.files.filter(
     (file) => !isHiddenPath(file.previousPath ?? file.path, rules) && accountOf(file, rules).kind !== 'excluded',
   );

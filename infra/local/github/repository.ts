@@ -43,6 +43,8 @@ export class Repository {
   ]);
   /** False once the App was removed from it. */
   isInstalled = true;
+  /** A single folder with more entries is listed in part. For tests to lower. */
+  folderEntriesLimit = 100_000;
   private readonly source: string | undefined;
   private readonly comparisons = new Map<string, Comparison>();
 

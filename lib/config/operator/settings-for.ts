@@ -1,4 +1,5 @@
 import { pathMatcher } from '../path-matcher.ts';
+import { type GivenConfig, ignorePathsOf } from '../repository/config-layers.ts';
 import type { OperatorSettings } from './operator-settings.ts';
 import type { RepositoryPolicy } from './repository-policy.ts';
 
@@ -15,6 +16,13 @@ export function settingsFor(settings: OperatorSettings, repository: string): Ope
   return settings.repositories
     .filter(({ match }) => matchesRepository(match, repository))
     .reduce(applyPolicy, settings);
+}
+
+/** For work outside a pull request: only the `ignore_paths` of the entries that match one of the names, or any name. */
+export function hidingDefaults({ repositories }: OperatorSettings, names: string[]): GivenConfig[] {
+  return repositories
+    .filter(({ match }) => ['*/*', ...names].some((name) => matchesRepository(match, name)))
+    .map(({ defaults = {} }) => ({ review: { ignore_paths: ignorePathsOf(defaults) } }));
 }
 
 function applyPolicy(settings: OperatorSettings, policy: RepositoryPolicy): OperatorSettings {

@@ -5,13 +5,17 @@ import { type RepositoryConfig, repositoryConfigSchema } from './repository-conf
 export const givenConfigSchema = z.record(z.string(), z.unknown());
 export type GivenConfig = z.infer<typeof givenConfigSchema>;
 
-/** Later layers win, key by key. A list is one value. */
+/** Later layers win, key by key. A list is one value; `ignoreRules` adds up the layers' `ignore_paths`. */
 export function layerConfigs(layers: GivenConfig[]): RepositoryConfig {
   return repositoryConfigSchema.parse(layers.reduce<unknown>(overlay, {}));
 }
 
 export function valueAt(layer: GivenConfig, path: readonly string[]): unknown {
   return path.reduce<unknown>((value, key) => sectionOf(value)?.[key], layer);
+}
+
+export function ignorePathsOf(layer: GivenConfig): string[] {
+  return z.array(z.string()).parse(valueAt(layer, ['review', 'ignore_paths']) ?? []);
 }
 
 /** The checked values of `config`, at only those keys that `typed` has. */

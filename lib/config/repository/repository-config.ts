@@ -14,12 +14,15 @@ import {
   typedSeveritySchema,
   wholeNumber,
 } from '../typed-values.ts';
+import { swallowedKey } from './near-misses.ts';
 
 /** In order of precedence: only the first that exists is read. */
 export const configFileNames = ['.assay.yaml', '.assay.yml', '.nitpick.yaml'] as const;
 
 /** For a config file and for a guidance file, each. */
 export const maxSettingsFileBytes = 64 * 1024;
+
+export const defaultGuidancePath = '.github/review-guidance.md';
 
 export const maxPasses = 5;
 
@@ -31,8 +34,13 @@ const patternSchema = filledTextSchema
   .max(2000, 'can have 2,000 characters at most')
   .refine((pattern) => !/\{[^{},]*,/.test(pattern), 'cannot use {a,b}, which gitignore syntax lacks; list each pattern')
   .refine((pattern) => !/\\(\w|\*\*|$)/.test(pattern), 'must separate folders with /')
+  .refine((pattern) => !/(^!?|\/)\.\.(\/|$)/.test(pattern), 'cannot use .., since a pattern stays inside its folder')
   // Each one multiplies the time that a deep path takes to match.
   .refine((pattern) => pattern.split('**').length <= 4, 'can use ** three times at most');
+
+const withoutSwallowedKey = z.refine<string>((text) => !swallowedKey(text), {
+  error: ({ input }) => `has ${swallowedKey(String(input))} as a line of its text; indent that key less, or reword it`,
+});
 
 const repositoryPathSchema = filledTextSchema
   .transform((path) => posix.normalize(path.replaceAll('\\', '/')))
@@ -70,12 +78,15 @@ const reviewSchema = z.object(
     drafts: flagSchema.default(false),
     skip: skipSchema.prefault({}),
     fail_on: typedSeveritySchema.optional(),
+    /** One layer's. They add up, so only `IgnoreRules` can tell what is hidden. */
     ignore_paths: listOf(patternSchema).default([]),
     /** Empty means all. */
     categories_enabled: listOf(typedCategorySchema).default([]),
-    context_notes: textSchema.default(''),
-    guidance_file: repositoryPathSchema.default('.github/review-guidance.md'),
-    path_rules: listOf(z.object({ paths: somePatternsSchema, notes: filledTextSchema }, notASection)).default([]),
+    context_notes: textSchema.check(withoutSwallowedKey).default(''),
+    guidance_file: repositoryPathSchema.default(defaultGuidancePath),
+    path_rules: listOf(
+      z.object({ paths: somePatternsSchema, notes: filledTextSchema.check(withoutSwallowedKey) }, notASection),
+    ).default([]),
     escalate: z.object({ model: filledTextSchema, paths: somePatternsSchema }, notASection).optional(),
     write_mode: oneOf(writeModes).optional(),
   },

@@ -1,41 +1,87 @@
-import { InputError } from '../../domain/errors.ts';
-import { pathMatcher } from '../path-matcher.ts';
-import { type GivenConfig, layerConfigs, valueAt } from './config-layers.ts';
+import { type GivenConfig, ignorePathsOf, layerConfigs, valueAt } from './config-layers.ts';
+import { withFolderLists } from './folder-configs.ts';
 import { generatedMarks } from './generated-marks.ts';
-import { type ParsedConfig, parseConfig, refuseIfUnreadable } from './parse-config.ts';
-import { configFileNames, type RepositoryConfig } from './repository-config.ts';
-import { notAFile, readEntry, type SettingsReader } from './settings-reader.ts';
+import { type IgnoreList, type IgnoreRules, ignoreRules } from './ignore-lists.ts';
+import { type ParsedConfig, parseConfig, refuseIfUnreadable, requireFile } from './parse-config.ts';
+import { configFileNames, defaultGuidancePath, type RepositoryConfig } from './repository-config.ts';
+import { notAFile, type SettingsReader } from './settings-reader.ts';
 
-export interface RepositoryRules {
+/** What the operator and the files in the root say. It cannot tell what is hidden, so it is for work that shows no code. */
+export interface RootRules {
   config: RepositoryConfig;
+  /** What the root's file itself sets. */
+  given: GivenConfig;
   /** Absent when the repository has no config file. */
   configPath?: string;
   warnings: string[];
-  guidance?: string;
-  isIgnored(path: string): boolean;
+  guidance?: string | undefined;
   /** `linguist-generated` in the root `.gitattributes`: set, unset, or undefined where it is not specified. */
   generatedMark(path: string): boolean | undefined;
 }
+
+export interface RepositoryRules extends RootRules, IgnoreRules {}
+
+type FoundConfig = Omit<ParsedConfig, 'config'> & { configPath?: string };
 
 /**
  * `trusted` must read a commit that the change's author cannot edit, or a change could write its own rules.
  * `defaults` are the operator's, and fill in what the repository leaves unset.
  */
-export async function loadRepositoryRules(
-  trusted: SettingsReader,
-  defaults: GivenConfig[] = [],
-): Promise<RepositoryRules> {
-  const [{ given, ...found }, gitattributes] = await Promise.all([findConfig(trusted), trusted.read('.gitattributes')]);
-  const config = layerConfigs([...defaults, given]);
-  const { guidance_file: guidancePath, ignore_paths: ignoredPaths } = config.review;
-  const rules: RepositoryRules = {
-    ...found,
-    config,
-    isIgnored: pathMatcher(ignoredPaths),
-    generatedMark: generatedMarks(gitattributes ?? ''),
-  };
+export async function loadRepositoryRules(trusted: SettingsReader, defaults: GivenConfig[]): Promise<RepositoryRules> {
+  return withFolderRules(await loadRootRules(trusted, defaults), trusted, defaults);
+}
 
-  const guidance = await readEntry(trusted, guidancePath);
+export async function withFolderRules(
+  root: RootRules,
+  trusted: SettingsReader,
+  defaults: GivenConfig[],
+): Promise<RepositoryRules> {
+  return underIgnoreRules(root, await loadIgnoreRules(trusted, defaults, root));
+}
+
+/** The operator's lists, the root's and the folders'. `root` saves reading its file again. */
+export async function loadIgnoreRules(
+  trusted: SettingsReader,
+  defaults: GivenConfig[],
+  root?: Pick<FoundConfig, 'given' | 'configPath'>,
+): Promise<IgnoreRules> {
+  const [{ given, configPath }, found] = await Promise.all([root ?? findConfig(trusted), trusted.folderConfigs()]);
+  return ignoreRules(withFolderLists([...operatorLists(defaults), ...rootList(given, configPath)], found));
+}
+
+export function operatorLists(defaults: GivenConfig[]): IgnoreList[] {
+  return defaults
+    .map((layer): IgnoreList => ({ layer: 'operator', folder: '', patterns: ignorePathsOf(layer) }))
+    .filter(({ patterns }) => patterns.length > 0);
+}
+
+export function rootList(given: GivenConfig, file: string | undefined): IgnoreList[] {
+  const patterns = ignorePathsOf(given);
+  return patterns.length > 0 ? [{ layer: 'root', folder: '', patterns, file }] : [];
+}
+
+/**
+ * Drops guidance that another layer hides, or naming a file as guidance would undo that. `home` is the folder that
+ * `root` was read from.
+ */
+export function underIgnoreRules(root: RootRules, ignoring: IgnoreRules, home = ''): RepositoryRules {
+  const path = root.config.review.guidance_file;
+  const isOperators = valueAt(root.given, ['review', 'guidance_file']) === undefined && path !== defaultGuidancePath;
+  const others = ignoring.ignoreLists.filter(
+    ({ layer, folder }) => folder !== home || (layer === 'operator') !== isOperators,
+  );
+  if (root.guidance === undefined || !ignoreRules(others).isIgnored(home + path)) return { ...root, ...ignoring };
+  const warning = `The guidance file ${JSON.stringify(path)} was not read, because another layer's ignore_paths hide it`;
+  return { ...root, ...ignoring, guidance: undefined, warnings: [...root.warnings, warning] };
+}
+
+export async function loadRootRules(trusted: SettingsReader, defaults: GivenConfig[]): Promise<RootRules> {
+  const [found, gitattributes] = await Promise.all([findConfig(trusted), trusted.read('.gitattributes')]);
+  const config = layerConfigs([...defaults, found.given]);
+  const rules: RootRules = { ...found, config, generatedMark: generatedMarks(gitattributes ?? '') };
+
+  const guidancePath = config.review.guidance_file;
+  const guidance = await trusted.readEntry(guidancePath);
   if (guidance === notAFile) {
     rules.warnings.push(
       `The guidance file ${JSON.stringify(guidancePath)} is a link or a folder, so it was not read. Set guidance_file to the file itself`,
@@ -43,7 +89,7 @@ export async function loadRepositoryRules(
   } else if (guidance !== undefined) {
     refuseIfUnreadable(guidance, guidancePath);
     rules.guidance = guidance.replace(/\r\n?/g, '\n').trim() || undefined;
-  } else if (valueAt(given, ['review', 'guidance_file']) !== undefined) {
+  } else if (valueAt(found.given, ['review', 'guidance_file']) !== undefined) {
     rules.warnings.push(
       `${found.configPath} names the guidance file ${JSON.stringify(guidancePath)}, which is missing`,
     );
@@ -51,18 +97,13 @@ export async function loadRepositoryRules(
   return rules;
 }
 
-/** The first config file that exists, or nothing set. */
-export async function findConfig(
-  trusted: SettingsReader,
-): Promise<Omit<ParsedConfig, 'config'> & { configPath?: string }> {
+/** The first config file that exists in the root, or nothing set. */
+export async function findConfig(trusted: SettingsReader): Promise<FoundConfig> {
   for (const configPath of configFileNames) {
-    const text = await readEntry(trusted, configPath);
-    if (text === notAFile) {
-      throw new InputError(
-        `${configPath} is a link or a folder, which Assay does not follow. Make it an ordinary file.`,
-      );
-    }
-    if (text !== undefined) return { ...parseConfig(text, configPath), configPath };
+    const entry = await trusted.readEntry(configPath);
+    if (entry === undefined) continue;
+    const { given, warnings } = parseConfig(requireFile(entry, configPath), configPath);
+    return { given, warnings, configPath };
   }
   return { given: {}, warnings: [] };
 }

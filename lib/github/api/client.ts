@@ -56,6 +56,10 @@ export class GitHubClient {
     this.sleep = options.sleep ?? delay;
   }
 
+  get isAnonymous(): boolean {
+    return this.credential.kind === 'none';
+  }
+
   /** For what a job can do without: each request gets one short try. */
   impatient(timeoutMs: number): GitHubClient {
     return new GitHubClient(this.credential, { apiUrl: this.#apiUrl, timeoutMs, backoffMs: [] });

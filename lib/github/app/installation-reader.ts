@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import type { FileReader } from '../../domain/file-reader.ts';
+import { type SettingsReader, settingsFrom } from '../../config/repository/settings-reader.ts';
 import { type GitHubClient, parseBody } from '../api/client.ts';
 import { createTokenClient } from '../api/token-client.ts';
-import { commitFiles } from '../read/commit-files.ts';
+import { commitSettings } from '../read/commit-settings.ts';
 import { readDefaultTip, readRepository } from '../read/repository.ts';
 
 const grantSchema = z.object({ token: z.string().min(1) });
@@ -22,8 +22,8 @@ export async function connectToInstallation(
 export async function openDefaultBranch(
   appClient: GitHubClient,
   { repository, ...installation }: { apiUrl: string; installationId: number; repository: string },
-): Promise<FileReader> {
+): Promise<SettingsReader> {
   const client = await connectToInstallation(appClient, { ...installation, reads: 'contents' });
   const tip = await readDefaultTip(client, await readRepository(client, repository));
-  return tip ? commitFiles(client, repository, tip) : { read: async () => undefined };
+  return tip ? commitSettings(client, repository, tip) : settingsFrom();
 }

@@ -5,8 +5,6 @@ import { isTreePath, snapshotLimits } from '../../repo/snapshot/tree-guard.ts';
 import { type GitHubClient, parseBody } from '../api/client.ts';
 import { hasStatus } from '../api/github-error.ts';
 import { escapePath } from '../escape-path.ts';
-import type { PullRequest } from './pull-request.ts';
-import { branchTip } from './repository.ts';
 
 const entrySchema = z.object({ path: z.string(), type: z.string() });
 type Entry = z.infer<typeof entrySchema>;
@@ -17,7 +15,7 @@ export function commitFiles(
   repository: string,
   commit: string,
   maxBytesOf: (path: string) => number = () => snapshotLimits.fileBytes,
-): SettingsReader {
+): Omit<SettingsReader, 'folderConfigs'> {
   const listings = new Map<string, Entry[]>();
   const urlOf = (path: string): string => `/repos/${repository}/contents/${escapePath(path)}?ref=${commit}`;
 
@@ -61,11 +59,6 @@ export function commitFiles(
       return Buffer.isBuffer(bytes) ? new TextDecoder().decode(bytes) : bytes;
     },
   };
-}
-
-/** The default branch as it is now, pinned so that all its files come from one commit. */
-export async function defaultBranchFiles(client: GitHubClient, pull: PullRequest): Promise<SettingsReader> {
-  return commitFiles(client, pull.repository, await branchTip(client, pull.repository, pull.defaultBranch));
 }
 
 /** Undefined for a folder or a submodule, which GitHub describes in JSON whatever was asked for. */

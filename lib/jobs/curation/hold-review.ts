@@ -3,17 +3,19 @@ import { openFindings, type Review } from '../../domain/review.ts';
 import type { Run } from '../../domain/run.ts';
 import { commitFiles } from '../../github/read/commit-files.ts';
 import { readPullFiles } from '../../github/read/pull-files.ts';
+import { withoutIgnoredLines } from '../../review/plan/account.ts';
 import type { Documents } from '../../store/bucket/documents.ts';
-import type { PullAccess } from '../pull/pull-access.ts';
+import type { OpenedPull } from '../pull/open-pull.ts';
 import { excerptsOf } from './excerpts.ts';
 
 /** Stores what a curator is shown, and what the post is later rendered from. The run must be of the live head. */
 export async function holdReview(
   run: Run,
   kept: { review: Review; files?: ChangedFile[] | undefined },
-  { client, pull }: PullAccess,
+  opened: OpenedPull,
   documents: Documents,
 ): Promise<void> {
+  const { client, pull } = opened;
   const { review } = kept;
   // A curator may promote any note, which then needs all that a finding does.
   const open = [...openFindings(review), ...review.notes];
@@ -25,6 +27,17 @@ export async function holdReview(
     review,
     // The schema keeps the hunks' ranges, and none of their lines.
     files: files.filter(({ path }) => paths.has(path)),
-    excerpts: await excerptsOf(open, files, commitFiles(client, pull.repository, run.headSha)),
+    excerpts: await excerptsOf(
+      open,
+      open.length > 0 ? await visibleFiles(files, opened) : [],
+      commitFiles(client, pull.repository, run.headSha),
+    ),
   });
+}
+
+/** An open finding may be older than the rule that hides its file. */
+async function visibleFiles(files: ChangedFile[], { rulesError, readAllRules }: OpenedPull): Promise<ChangedFile[]> {
+  if (rulesError) return [];
+  const rules = await readAllRules();
+  return files.filter(({ path }) => !rules.isIgnored(path)).map((file) => withoutIgnoredLines(file, rules));
 }

@@ -1,8 +1,9 @@
 import type { OperatorSettings } from '../../config/operator/operator-settings.ts';
+import { settingsFor } from '../../config/operator/settings-for.ts';
 import { loadRepositoryRules, type RepositoryRules } from '../../config/repository/repository-rules.ts';
 import { InputError } from '../../domain/errors.ts';
 import type { GitHubClient } from '../../github/api/client.ts';
-import { commitFiles } from '../../github/read/commit-files.ts';
+import { commitSettings } from '../../github/read/commit-settings.ts';
 import type { DefaultBranch } from '../../github/read/repository.ts';
 import type { Model } from '../../model/model.ts';
 import { ModelError } from '../../model/model-error.ts';
@@ -34,7 +35,8 @@ export async function readReviewHistory(
   wanted: Pick<Sampling, 'since' | 'limit'>,
   settings: OperatorSettings,
 ): Promise<ReviewHistory> {
-  const rules = await loadRepositoryRules(commitFiles(client, repository, headSha), settings.configDefaults);
+  const { configDefaults } = settingsFor(settings, repository);
+  const rules = await loadRepositoryRules(commitSettings(client, repository, headSha), configDefaults);
   const isHidden = (path: string): boolean => isHiddenPath(path, rules);
   const byPull = await sampleHistory(client, { repository, ...wanted, isHidden });
   if (byPull.length >= draftLimits.leastPulls) return { rules, byPull };

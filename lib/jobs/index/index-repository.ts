@@ -1,8 +1,9 @@
+import { ignoreFingerprint } from '../../config/repository/ignore-lists.ts';
 import { loadRepositoryRules } from '../../config/repository/repository-rules.ts';
 import { InputError } from '../../domain/errors.ts';
 import type { IndexerJob } from '../../domain/job.ts';
 import type { GitHubClient } from '../../github/api/client.ts';
-import { commitFiles } from '../../github/read/commit-files.ts';
+import { commitSettings } from '../../github/read/commit-settings.ts';
 import { openPullSnapshot } from '../../github/read/pull-snapshot.ts';
 import { findRepository, readDefaultTip } from '../../github/read/repository.ts';
 import { isBuiltUnder } from '../../repo/index/repository-index.ts';
@@ -36,8 +37,8 @@ export async function indexRepository(job: IndexerJob, services: JobServices): P
 
 async function indexTip(client: GitHubClient, tip: Tip, { store, settings, brake }: JobServices): Promise<string> {
   const { repositoryId, repository, commit } = tip;
-  const rules = await loadRepositoryRules(commitFiles(client, repository, commit), settings.configDefaults);
-  const ignorePaths = rules.config.review.ignore_paths;
+  const rules = await loadRepositoryRules(commitSettings(client, repository, commit), settings.configDefaults);
+  const ignorePaths = ignoreFingerprint(rules.ignoreLists);
   const previous = await store.indexes.get(repositoryId);
   if (previous?.commit === commit && isBuiltUnder(previous, ignorePaths)) return `The index is already at ${commit}.`;
 

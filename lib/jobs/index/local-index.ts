@@ -1,3 +1,5 @@
+import type { OperatorSettings } from '../../config/operator/operator-settings.ts';
+import { ignoreFingerprint } from '../../config/repository/ignore-lists.ts';
 import { loadRepositoryRules } from '../../config/repository/repository-rules.ts';
 import { InputError } from '../../domain/errors.ts';
 import { resolveCommit } from '../../repo/git/refs.ts';
@@ -8,8 +10,10 @@ import { type IndexUpdate, indexLimits, updateIndex } from '../../repo/index/upd
 import { gitFiles, openGitSnapshot } from '../../repo/snapshot/git-snapshot.ts';
 import type { Snapshot } from '../../repo/snapshot/snapshot.ts';
 import { openWorkingTreeSnapshot, workingTreeFiles } from '../../repo/snapshot/working-tree-snapshot.ts';
+import { localDefaults } from '../local-defaults.ts';
 
 export interface LocalIndexOptions {
+  settings: OperatorSettings;
   cacheFolder: string;
   /** Starts from nothing, whatever the cache holds. */
   rebuild?: boolean;
@@ -29,7 +33,8 @@ export interface LocalIndex extends IndexUpdate {
 export async function openLocalIndex(directory: string, options: LocalIndexOptions): Promise<LocalIndex> {
   const { root, isBare } = await locate(directory);
   const commit = isBare ? await resolveCommit(root, 'HEAD') : undefined;
-  const { config, isIgnored } = await loadRepositoryRules(commit ? gitFiles(root, commit) : workingTreeFiles(root));
+  const files = commit ? gitFiles(root, commit) : workingTreeFiles(root);
+  const { ignoreLists, isIgnored } = await loadRepositoryRules(files, await localDefaults(root, options.settings));
   const cache = new IndexCache(options.cacheFolder, root);
   const previous = options.rebuild ? undefined : await cache.load();
   if (!previous) options.onBuild?.();
@@ -37,7 +42,7 @@ export async function openLocalIndex(directory: string, options: LocalIndexOptio
   const view = { isIgnored, changedPaths: [], maxTextBytes: indexLimits.textBytes };
   const snapshot = commit ? openGitSnapshot(root, commit, view) : openWorkingTreeSnapshot(root, view);
   try {
-    const update = await updateIndex(previous, snapshot, { ignorePaths: config.review.ignore_paths, commit });
+    const update = await updateIndex(previous, snapshot, { ignorePaths: ignoreFingerprint(ignoreLists), commit });
     async function save(): Promise<void> {
       if (update.isRebuilt || update.parsed + update.removed > 0) await cache.save(update.index);
     }

@@ -1,13 +1,12 @@
 import type { OperatorSettings } from '../../config/operator/operator-settings.ts';
 import { settingsFor } from '../../config/operator/settings-for.ts';
-import { pathMatcher } from '../../config/path-matcher.ts';
-import { layerConfigs } from '../../config/repository/config-layers.ts';
-import { findConfig } from '../../config/repository/repository-rules.ts';
+import { loadIgnoreRules } from '../../config/repository/repository-rules.ts';
 import type { FileReader } from '../../domain/file-reader.ts';
 import type { RepositoryTarget } from '../../domain/job.ts';
 import type { GitHubClient } from '../../github/api/client.ts';
 import { escapePath } from '../../github/escape-path.ts';
 import { commitFiles } from '../../github/read/commit-files.ts';
+import { commitSettings } from '../../github/read/commit-settings.ts';
 import { type DefaultBranch, readDefaultBranch } from '../../github/read/repository.ts';
 import { isHiddenPath } from '../../repo/hidden-path.ts';
 import { queryTerms } from '../../repo/index/query-terms.ts';
@@ -62,9 +61,8 @@ export class StoredSearch {
   async #ignoredAt({ repository, headSha }: DefaultBranch, client: GitHubClient): Promise<IsIgnored> {
     const tip = `${repository}@${headSha}`;
     if (this.#lastRules?.tip === tip) return this.#lastRules.isIgnored;
-    const { given } = await findConfig(commitFiles(client, repository, headSha));
     const { configDefaults } = settingsFor(this.sources.settings, repository);
-    const isIgnored = pathMatcher(layerConfigs([...configDefaults, given]).review.ignore_paths);
+    const { isIgnored } = await loadIgnoreRules(commitSettings(client, repository, headSha), configDefaults);
     this.#lastRules = { tip, isIgnored };
     return isIgnored;
   }

@@ -1,6 +1,6 @@
 import type { OnboardingJob } from '../../domain/job.ts';
 import { isRefusal } from '../../github/api/github-error.ts';
-import { commitFiles } from '../../github/read/commit-files.ts';
+import { commitSettings } from '../../github/read/commit-settings.ts';
 import { readOnboardingRequest } from '../../github/read/onboarding-issue.ts';
 import { hasReadersWithoutWriteAccess, hasWriteAccess } from '../../github/read/permission.ts';
 import { readDefaultBranch } from '../../github/read/repository.ts';
@@ -92,14 +92,14 @@ async function ifAsked(
   if (request === undefined) return { outcome: 'ignored', reason: 'The issue is closed or has lost its label.' };
 
   const branch = await readDefaultBranch(client, job.repository);
-  const files = commitFiles(client, branch.repository, branch.headSha);
-  const { rules, rulesError, writeMode: mode } = await readTrustedRules(files, services.settings);
-  const source = rulesError ?? sourceUnder(rules, client, branch);
+  const files = commitSettings(client, branch.repository, branch.headSha);
+  const { readAllRules, writeMode: mode } = await readTrustedRules(files, services.settings);
+  const openSource: IssueWork['openSource'] = async () => sourceUnder(await readAllRules(), client, branch);
 
   const reference = onboardingReference(job);
   const log = actionLog(reference, services);
   const gate = new ConversationGate({ client, commit: branch, number: job.issue, mode, log });
-  return work(gate, { reference, request, branch, source, attempt, services });
+  return work(gate, { reference, request, branch, openSource, attempt, services });
 }
 
 /** The comment is stored before it is posted, so a retry only posts. */

@@ -1,3 +1,4 @@
+import { folderProblems } from '../../config/repository/folder-configs.ts';
 import { InputError, isPassing, messageOf } from '../../domain/errors.ts';
 import { emptyTour, type Onboarding, type Tour } from '../../domain/onboarding.ts';
 import { noUsage } from '../../domain/usage.ts';
@@ -31,7 +32,7 @@ export async function onboard(source: OnboardingSource, options: OnboardOptions)
   let result: Onboarding;
   try {
     opened = await openOneModel(source.rules.config, budget, options);
-    for (const warning of [...source.rules.warnings, ...opened.warnings])
+    for (const warning of [...source.rules.warnings, ...folderProblems(source.rules.ignoreLists), ...opened.warnings])
       context.journal.raise('config_warning', warning);
     const tour = await writeTour(snapshot, { request, omitsSecurity }, opened.model, context);
     result = {

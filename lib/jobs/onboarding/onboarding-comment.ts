@@ -1,4 +1,4 @@
-import { InputError, isPassing, messageOf } from '../../domain/errors.ts';
+import { isPassing, messageOf } from '../../domain/errors.ts';
 import type { Onboarding } from '../../domain/onboarding.ts';
 import type { DefaultBranch } from '../../github/read/repository.ts';
 import { onboardingMarkdown } from '../../github/render/onboarding-markdown.ts';
@@ -16,8 +16,8 @@ export interface IssueWork {
   /** The issue's text. */
   request: string;
   branch: DefaultBranch;
-  /** Or why the repository's rules cannot be read. They may have been hiding paths from the model. */
-  source: OnboardingSource | InputError;
+  /** Throws when the repository's rules cannot be read. They may have been hiding paths from the model. */
+  openSource(): Promise<OnboardingSource>;
   attempt: Attempt;
   services: JobServices;
 }
@@ -45,11 +45,11 @@ export async function onboardingComment(work: IssueWork, omitsSecurity: boolean)
 }
 
 async function fundedOnboarding(
-  { reference, request, source, attempt, services }: IssueWork,
+  { reference, request, openSource, attempt, services }: IssueWork,
   omitsSecurity: boolean,
 ): Promise<Onboarding> {
   const { settings, env, store } = services;
-  if (source instanceof InputError) return failedOnboarding(source.message);
+  const source = await openSource();
   if ((await store.commands.kills(reference)) >= maxKills) {
     return failedOnboarding(`The worker was killed ${maxKills} times, most likely out of memory. See its log.`);
   }

@@ -1,14 +1,16 @@
 import type { OperatorSettings } from '../../config/operator/operator-settings.ts';
+import { settingsFor } from '../../config/operator/settings-for.ts';
 import { loadRepositoryRules, type RepositoryRules } from '../../config/repository/repository-rules.ts';
 import { InputError } from '../../domain/errors.ts';
 import type { GitHubClient } from '../../github/api/client.ts';
-import { commitFiles } from '../../github/read/commit-files.ts';
+import { commitSettings } from '../../github/read/commit-settings.ts';
 import { openPullSnapshot } from '../../github/read/pull-snapshot.ts';
 import type { DefaultBranch } from '../../github/read/repository.ts';
 import { GitError, git, workingTreeRoot } from '../../repo/git/run-git.ts';
 import { gitFiles, openGitSnapshot } from '../../repo/snapshot/git-snapshot.ts';
 import type { Snapshot } from '../../repo/snapshot/snapshot.ts';
 import { openWorkingTreeSnapshot, workingTreeFiles } from '../../repo/snapshot/working-tree-snapshot.ts';
+import { localDefaults } from '../local-defaults.ts';
 
 /** One tree under its own rules. */
 export interface OnboardingSource {
@@ -21,9 +23,10 @@ export interface OnboardingSource {
 export async function branchSource(
   client: GitHubClient,
   branch: DefaultBranch,
-  { configDefaults }: OperatorSettings,
+  settings: OperatorSettings,
 ): Promise<OnboardingSource> {
-  const rules = await loadRepositoryRules(commitFiles(client, branch.repository, branch.headSha), configDefaults);
+  const { configDefaults } = settingsFor(settings, branch.repository);
+  const rules = await loadRepositoryRules(commitSettings(client, branch.repository, branch.headSha), configDefaults);
   return sourceUnder(rules, client, branch);
 }
 
@@ -33,10 +36,11 @@ export function sourceUnder(rules: RepositoryRules, client: GitHubClient, branch
 }
 
 /** The working tree that holds `directory`, or the HEAD of a bare repository. */
-export async function localSource(directory: string): Promise<OnboardingSource> {
+export async function localSource(directory: string, settings: OperatorSettings): Promise<OnboardingSource> {
+  const defaults = await localDefaults(directory, settings);
   const root = await workingTreeRoot(directory);
   if (root !== undefined) {
-    const rules = await loadRepositoryRules(workingTreeFiles(root));
+    const rules = await loadRepositoryRules(workingTreeFiles(root), defaults);
     return {
       rules,
       openSnapshot: () => openWorkingTreeSnapshot(root, { isIgnored: rules.isIgnored, changedPaths: [] }),
@@ -47,7 +51,7 @@ export async function localSource(directory: string): Promise<OnboardingSource> 
     if (!(cause instanceof GitError)) throw cause;
     throw new InputError(`${directory} holds no git repository to read: give -C DIR or owner/repo.`, { cause });
   });
-  const rules = await loadRepositoryRules(gitFiles(directory, commit));
+  const rules = await loadRepositoryRules(gitFiles(directory, commit), defaults);
   const options = { isIgnored: rules.isIgnored, changedPaths: [] };
   return { rules, commit, openSnapshot: () => openGitSnapshot(directory, commit, options) };
 }

@@ -1,7 +1,7 @@
 import type { OperatorSettings } from '../../config/operator/operator-settings.ts';
 import type { FileReader } from '../../domain/file-reader.ts';
 import type { GitHubClient } from '../../github/api/client.ts';
-import { defaultBranchFiles } from '../../github/read/commit-files.ts';
+import { defaultBranchFiles } from '../../github/read/commit-settings.ts';
 import type { PullRequest } from '../../github/read/pull-request.ts';
 import { readTrustedRules, type TrustedRules } from '../trusted-rules.ts';
 import type { PullAccess } from './pull-access.ts';

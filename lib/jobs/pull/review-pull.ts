@@ -38,10 +38,10 @@ export async function reviewPull(
 
 /** Does `work` on the pull request's whole change and the snapshot of its head, and then closes that. */
 export async function withPullSource<Result>(
-  { client, pull, trusted, rules }: OpenedPull,
+  { client, pull, trusted, readAllRules }: OpenedPull,
   work: (source: ReviewSource & { snapshot: Snapshot }, listed: ChangedFile[]) => Promise<Result>,
 ): Promise<Result> {
-  const listed = await readPullFiles(client, pull);
+  const [listed, rules] = await Promise.all([readPullFiles(client, pull), readAllRules()]);
   const commits = { repository: pull.repository, base: pull.baseSha, head: pull.headSha };
   const files = await completeFiles(client, commits, listed, (file) => !exclusionByPath(file, rules));
   const change = { title: pull.title, description: pull.body, files, unlistedFiles: unlistedFilesOf(pull, listed) };

@@ -9,6 +9,8 @@ export interface Blob {
 }
 
 const listTree = ['ls-tree', '-z', '--long', '--full-tree'];
+/** A command line has a limit, which is lowest on Windows. */
+const pathsPerCommand = 100;
 const regularFileRecord = /^100\d{3} blob (\w+) +(\S+)\t(.+)$/s;
 
 /** The regular files of a commit or tree, so neither links nor submodules. */
@@ -34,6 +36,25 @@ export async function findEntry(directory: string, tree: string, path: string): 
 export async function listRoot(directory: string, tree: string): Promise<Map<string, Entry>> {
   const records = await gitRecords(directory, [...listTree, '--', tree]);
   return new Map(records.map((record) => [record.slice(record.indexOf('\t') + 1), blobOf(record) ?? 'other']));
+}
+
+/** The entries at any depth, folders apart, whose paths are wanted. Only their objects are opened for a size. */
+export async function findEntries(
+  directory: string,
+  tree: string,
+  isWanted: (path: string) => boolean,
+): Promise<Map<string, Entry>> {
+  const paths = (await gitRecords(directory, ['ls-tree', '-z', '-r', '--name-only', '--full-tree', '--', tree])).filter(
+    isWanted,
+  );
+  const entries = new Map<string, Entry>(paths.map((path) => [path, 'other']));
+  for (let start = 0; start < paths.length; start += pathsPerCommand) {
+    const some = paths.slice(start, start + pathsPerCommand);
+    for (const blob of (await gitRecords(directory, [...listTree, '--', tree, ...some])).map(blobOf)) {
+      if (blob && entries.has(blob.path)) entries.set(blob.path, blob);
+    }
+  }
+  return entries;
 }
 
 function blobOf(record: string): Blob | undefined {

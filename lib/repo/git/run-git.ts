@@ -86,6 +86,18 @@ export async function gitRecords(directory: string, args: readonly string[], opt
   return (await git(directory, args, options)).split('\0').filter((record) => record !== '');
 }
 
+/** Whether `directory` is in a working tree or a bare repository. */
+export async function isRepository(directory: string): Promise<boolean> {
+  try {
+    await git(directory, ['rev-parse', '--git-dir']);
+    return true;
+  } catch (error) {
+    if (error instanceof GitMissingError) return false;
+    if (error instanceof GitError && error.complaint.includes('not a git repository')) return false;
+    throw error;
+  }
+}
+
 /** The top folder of the working tree that holds `directory`; undefined outside one, or where git is missing. */
 export async function workingTreeRoot(directory: string): Promise<string | undefined> {
   try {

@@ -1,5 +1,12 @@
-import { notAFile, type SettingsReader, settingsReader } from '../../config/repository/settings-reader.ts';
-import { type Blob, type Entry, findEntry, listBlobs, listRoot, readBlobs } from '../git/objects.ts';
+import {
+  type FoundEntries,
+  isFolderConfig,
+  notAFile,
+  type SettingsReader,
+  settingsReader,
+} from '../../config/repository/settings-reader.ts';
+import { InputError } from '../../domain/errors.ts';
+import { type Blob, type Entry, findEntries, findEntry, listBlobs, listRoot, readBlobs } from '../git/objects.ts';
 import { GuardedSnapshot, type LimitedSnapshotOptions, type Tree } from './guarded-snapshot.ts';
 import type { Snapshot } from './snapshot.ts';
 import { isTreePath, maxReadBytes } from './tree-guard.ts';
@@ -39,12 +46,28 @@ export function gitFiles(directory: string, commit: string): SettingsReader {
     return entry && below.length > 0 ? findEntry(directory, commit, path) : entry;
   }
 
-  return settingsReader(async (path) => {
-    const entry = isTreePath(path) ? await entryAt(path) : undefined;
-    if (entry === 'other') return notAFile;
-    const bytes = entry && (await readBlob(directory, entry, maxReadBytes));
-    return bytes && new TextDecoder().decode(bytes);
-  });
+  return settingsReader(
+    async (path) => {
+      const entry = isTreePath(path) ? await entryAt(path) : undefined;
+      if (entry === 'other') return notAFile;
+      const bytes = entry && (await readBlob(directory, entry, maxReadBytes));
+      return bytes && new TextDecoder().decode(bytes);
+    },
+    () => readFolderConfigs(directory, commit),
+  );
+}
+
+async function readFolderConfigs(directory: string, commit: string): Promise<FoundEntries> {
+  const found: FoundEntries = new Map();
+  const blobs: Blob[] = [];
+  for (const [path, entry] of await findEntries(directory, commit, isFolderConfig)) {
+    found.set(path, entry === 'other' ? notAFile : new InputError(`${path} is missing from this clone. Fetch it.`));
+    if (entry !== 'other') blobs.push(entry);
+  }
+  for await (const { path, bytes } of readBlobs(directory, blobs, { keepBytes: maxReadBytes })) {
+    found.set(path, new TextDecoder().decode(bytes));
+  }
+  return found;
 }
 
 async function readBlob(directory: string, blob: Blob, keepBytes: number): Promise<Buffer | undefined> {

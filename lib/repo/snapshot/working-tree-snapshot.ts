@@ -1,7 +1,16 @@
 import { closeSync, constants, lstatSync, openSync, readSync } from 'node:fs';
+import { readdir } from 'node:fs/promises';
 import { join, posix } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
-import { notAFile, type SettingsReader, settingsReader } from '../../config/repository/settings-reader.ts';
+import { configFileNames } from '../../config/repository/repository-config.ts';
+import {
+  type FoundEntries,
+  type FoundEntry,
+  isFolderConfig,
+  notAFile,
+  type SettingsReader,
+  settingsReader,
+} from '../../config/repository/settings-reader.ts';
 import { InputError } from '../../domain/errors.ts';
 import { gitRecords, workingTreeRoot } from '../git/run-git.ts';
 import { filesBetweenPauses, GuardedSnapshot, type LimitedSnapshotOptions, type Tree } from './guarded-snapshot.ts';
@@ -38,11 +47,49 @@ export function openWorkingTreeSnapshot(directory: string, options: LimitedSnaps
 
 /** For configuration: it hides no file, and gives the start of one that is too large. */
 export function workingTreeFiles(directory: string): SettingsReader {
-  return settingsReader(async (path) => {
-    const entry = isTreePath(path) ? new Folder(directory).entryAt(path, maxReadBytes) : undefined;
-    if (entry === denied) throw new InputError(`Cannot read ${path}: permission is denied.`);
-    return Buffer.isBuffer(entry) ? new TextDecoder().decode(entry) : entry;
-  });
+  return settingsReader(
+    async (path) => {
+      const entry = settingsEntry(new Folder(directory), path);
+      if (entry instanceof Error) throw entry;
+      return entry;
+    },
+    async () => workingTreeEntries(directory, await listFolderConfigs(directory)),
+  );
+}
+
+/** Those of `paths` that exist. */
+export function workingTreeEntries(directory: string, paths: Iterable<string>): FoundEntries {
+  const folder = new Folder(directory);
+  const found: FoundEntries = new Map();
+  for (const path of paths) {
+    const entry = settingsEntry(folder, path);
+    if (entry !== undefined) found.set(path, entry);
+  }
+  return found;
+}
+
+function settingsEntry(folder: Folder, path: string): FoundEntry | undefined {
+  const entry = isTreePath(path) ? folder.entryAt(path, maxReadBytes) : undefined;
+  if (entry === denied) return new InputError(`Cannot read ${path}: permission is denied.`);
+  return Buffer.isBuffer(entry) ? new TextDecoder().decode(entry) : entry;
+}
+
+async function listFolderConfigs(directory: string): Promise<string[]> {
+  if ((await workingTreeRoot(directory)) === undefined) return walkForConfigs(directory, '');
+  // A config file holds even where git ignores its name, as the root's does.
+  const unignored = configFileNames.map((name) => `--exclude=!${name}`);
+  const listing = ['ls-files', '-z', '--cached', '--others', '--exclude-standard', ...unignored];
+  return (await gitRecords(directory, listing)).filter(isFolderConfig);
+}
+
+async function walkForConfigs(root: string, folder: string): Promise<string[]> {
+  const children = await readdir(join(root, folder), { withFileTypes: true }).catch(() => undefined);
+  // A folder that cannot be listed may still let its files be opened by name.
+  if (!children) return configFileNames.map((name) => folder + name).filter(isFolderConfig);
+  const below = children
+    .filter((child) => child.isDirectory() && child.name !== '.git' && child.name !== 'node_modules')
+    .map((child) => walkForConfigs(root, `${folder}${child.name}/`));
+  return [...children.map(({ name }) => folder + name).filter(isFolderConfig), ...(await Promise.all(below)).flat()];
 }
 
 /** The start of a regular file, hidden or not. */

@@ -64,6 +64,8 @@ const typeByMode: Record<string, string> = { 120000: 'a symbolic link', 160000: 
 
 /** It rests on the change alone, and is the same whether that came from git, a diff or GitHub. */
 export function accountOf(changed: ChangedFile, rules: RepositoryRules): Account {
+  const problem = rules.configProblemOver(changed.path);
+  if (problem) return unread(`its folder's config is invalid: ${problem}`);
   const byPath = exclusionByPath(changed, rules);
   if (byPath) return byPath;
   const file = withoutIgnoredLines(changed, rules);

@@ -46,7 +46,9 @@ export async function planFiles(source: ReviewSource, coverage: Coverage): Promi
 /** Each file that can be shown, as it is shown. It records why each of the others is left out. */
 export async function selectFiles(source: ReviewSource, coverage: Coverage): Promise<ChangedFile[]> {
   const accounts = source.change.files.map((file) => ({ changed: file, account: accountOf(file, source.rules) }));
-  const wanted = accounts.filter(({ account }) => account.kind !== 'excluded').map(({ changed }) => changed);
+  const wanted = accounts
+    .filter(({ changed, account }) => account.kind !== 'excluded' && !source.rules.isIgnored(changed.path))
+    .map(({ changed }) => changed);
   const generated = await pathsWithGeneratedHeader(wanted, source);
 
   const selected: ChangedFile[] = [];

@@ -1,8 +1,13 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { openBranchSource, openDiffSource } from '../../../lib/jobs/local-source.ts';
+import { readOperatorSettings } from '../../../lib/config/operator/operator-settings.ts';
+import * as local from '../../../lib/jobs/local-source.ts';
 import { type FileEdits, GitRepository } from '../../support/git-repository.ts';
+
+const settings = readOperatorSettings({});
+const openBranchSource = (directory, refs) => local.openBranchSource(directory, refs, settings);
+const openDiffSource = (directory, diff) => local.openDiffSource(directory, diff, settings);
 
 const ignoring = (path: string) => `review:\n  ignore_paths: [${path}]\n`;
 const original = 'one\ntwo\nthree\nfour\nfive\n';

@@ -53,7 +53,9 @@ describe('one account of each file', () => {
     clone.git('fetch', '--quiet', repository.git.directory, hosted.headSha);
     clone.git('reset', '--quiet', '--hard', hosted.headSha);
 
-    const fromGit = await outcomeOf(await openBranchSource(clone.directory, { base: 'HEAD^', head: 'HEAD' }));
+    const fromGit = await outcomeOf(
+      await openBranchSource(clone.directory, { base: 'HEAD^', head: 'HEAD' }, readOperatorSettings({})),
+    );
     expect(leftOutOf(fromGit)).toEqual(notShown);
     for (const text of shown) expect(fromGit.material).toContain(text);
     expect(fromGit.material).not.toMatch(/REVG|QUJD|Figure|legacy1|crlf1 /);
@@ -68,7 +70,7 @@ describe('one account of each file', () => {
 
     const diff = clone.git('diff', 'HEAD^', 'HEAD');
     expect(diff).toContain('Binary files a/marked.js');
-    expect(await outcomeOf(await openDiffSource(clone.directory, diff))).toEqual(fromGit);
+    expect(await outcomeOf(await openDiffSource(clone.directory, diff, readOperatorSettings({})))).toEqual(fromGit);
     expect(await onGitHub(hosted, outcomeOf)).toEqual(fromGit);
     repository.treeEntriesLimit = 3;
     expect(await onGitHub(hosted, outcomeOf)).toEqual(fromGit);
@@ -79,9 +81,13 @@ describe('one account of each file', () => {
     repository.write({ 'a.sql': utf16('SELECT 2;\n'), 'a.png': new Uint8Array([0, 2]) });
     const diff = repository.git('diff');
 
-    expect((await outcomeOf(await openDiffSource(repository.directory, diff))).material).toContain('1 + SELECT 2;');
+    expect(
+      (await outcomeOf(await openDiffSource(repository.directory, diff, readOperatorSettings({})))).material,
+    ).toContain('1 + SELECT 2;');
     repository.write({ 'a.sql': utf16('SELECT 3;\n') });
-    expect(leftOutOf(await outcomeOf(await openDiffSource(repository.directory, diff)))).toEqual({
+    expect(
+      leftOutOf(await outcomeOf(await openDiffSource(repository.directory, diff, readOperatorSettings({})))),
+    ).toEqual({
       'a.png': 'excluded: binary',
       'a.sql': 'unread: no patch was available, and none could be made',
     });
@@ -225,7 +231,7 @@ describe('the tools', () => {
   it('open a large changed file, and say of a larger one that it is too large', async () => {
     const repository = folder(before);
     repository.write(after);
-    const { snapshot } = await openBranchSource(repository.directory, { base: 'main' });
+    const { snapshot } = await openBranchSource(repository.directory, { base: 'main' }, readOperatorSettings({}));
     onTestFinished(() => snapshot?.close());
     await check(snapshot);
     await check((await openChange(before, after)).snapshot);

@@ -34,7 +34,10 @@ export const schema: GraphQLSchema = buildSchema(`
   }
   type PullRequestReviewThreadConnection { pageInfo: PageInfo!, nodes: [PullRequestReviewThread] }
   type PullRequest { reviewThreads(first: Int, after: String): PullRequestReviewThreadConnection! }
-  type Repository { pullRequest(number: Int!): PullRequest }
+  scalar GitObjectID
+  interface GitObject { oid: GitObjectID! }
+  type Blob implements GitObject { oid: GitObjectID!, text: String, isTruncated: Boolean! }
+  type Repository { pullRequest(number: Int!): PullRequest, object(oid: GitObjectID): GitObject }
   type Query { repository(owner: String!, name: String!): Repository, node(id: ID!): Node }
 
   input ResolveReviewThreadInput { threadId: ID! }

@@ -87,8 +87,14 @@ function getTree(call: Call): Answer {
   const sha = call.params.tree_sha ?? '';
   const isRecursive = call.url.searchParams.has('recursive');
   const entries = found(repository.git.tree(sha, isRecursive));
-  const kept = isRecursive ? entries.slice(0, repository.treeEntriesLimit) : entries;
-  const tree = kept.map(({ path, mode, kind, sha }) => ({ path, mode, sha, type: objectTypes[kind] }));
+  const kept = entries.slice(0, isRecursive ? repository.treeEntriesLimit : repository.folderEntriesLimit);
+  const tree = kept.map(({ path, mode, kind, sha, size }) => ({
+    path,
+    mode,
+    sha,
+    type: objectTypes[kind],
+    ...(objectTypes[kind] === 'blob' && { size }),
+  }));
   return { json: { sha, tree, truncated: kept.length < entries.length } satisfies Shape<'git-tree'> };
 }
 

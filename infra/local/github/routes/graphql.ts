@@ -47,8 +47,12 @@ function rootOf(call: Call): object {
 
   return {
     repository: ({ owner, name }: { owner: string; name: string }) => {
-      const { pulls } = reach(`${owner}/${name}`, 'pull_requests', 'read');
-      return { pullRequest: ({ number }: { number: number }) => pullNode(call, found(pulls[number - 1])) };
+      const readable = (permission: string): Repository => reach(`${owner}/${name}`, permission, 'read');
+      return {
+        pullRequest: ({ number }: { number: number }) =>
+          pullNode(call, found(readable('pull_requests').pulls[number - 1])),
+        object: ({ oid }: { oid: string }) => blobNode(oid, readable('contents').git.blob(oid)),
+      };
     },
     node: ({ id }: { id: string }) => {
       const { pull, item } = threadNamed(id);
@@ -68,6 +72,10 @@ function rootOf(call: Call): object {
       return { reaction: { content: input.content, user: reaction.user } };
     },
   };
+}
+
+function blobNode(oid: string, bytes: Buffer): object {
+  return { __typename: 'Blob', oid, text: bytes.includes(0) ? null : bytes.toString(), isTruncated: false };
 }
 
 function restContent(content: string): string {

@@ -86,7 +86,7 @@ describe('a valid file', () => {
         mode: 'full',
         passes: 1,
         severity_threshold: 'low',
-        min_confidence: 0.4,
+        min_confidence: 0.65,
         max_comments: 10,
         max_changed_lines: 10_000,
         auto: 'every_push',
@@ -161,8 +161,8 @@ describe('a valid file', () => {
 
 describe('unknown keys', () => {
   it('are named with their line and the nearest known key', () => {
-    expect(parse('ignore_paths: [dist/]\nreview:\n  max_coments: 3\n  skip:\n    drafts: true\n').warnings).toEqual([
-      '.assay.yaml line 1: unknown key "ignore_paths" is ignored; the nearest known key is review.ignore_paths',
+    expect(parse('passes: 2\nreview:\n  max_coments: 3\n  skip:\n    drafts: true\n').warnings).toEqual([
+      '.assay.yaml line 1: unknown key "passes" is ignored; the nearest known key is review.passes',
       '.assay.yaml line 3: unknown key "review.max_coments" is ignored; the nearest known key is review.max_comments',
       '.assay.yaml line 5: unknown key "review.skip.drafts" is ignored; the nearest known key is review.drafts',
     ]);

@@ -1,8 +1,9 @@
 import { describe, expect, it } from 'vitest';
 import { loadRepositoryRules } from '../../../../lib/config/repository/repository-rules.ts';
+import { settingsFrom } from '../../../../lib/config/repository/settings-reader.ts';
 import { GitRepository } from '../../../support/git-repository.ts';
 
-const load = (files) => loadRepositoryRules({ read: async (path) => files[path] });
+const load = (files) => loadRepositoryRules(settingsFrom(new Map(Object.entries(files))), []);
 
 describe('the config file', () => {
   it('is optional', async () => {
