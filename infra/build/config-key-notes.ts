@@ -41,7 +41,7 @@ export const configKeyNotes: Record<string, KeyNote> = {
     checks: { type: 'integer', minimum: 0 },
   },
   'review.max_changed_lines': {
-    description: 'A larger change is not reviewed. Lines are counted after path filters.',
+    description: 'Of a larger change only the riskiest files are read. Excluded and deleted files do not count.',
     checks: { type: 'integer', minimum: 1 },
   },
   'review.auto': { description: 'Which pushes the App reviews unasked: each, only the first, or none (command).' },

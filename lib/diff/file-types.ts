@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import type { ChangedFile } from './changed-file.ts';
 
 const binaryExtensions = wordsOf(`
   apng avif bmp cur gif heic heif icns ico jp2 jpeg jpg jxl png psd tga tif tiff webp xcf
@@ -25,9 +26,14 @@ export function extensionOf(path: string): string {
   return posix.extname(path).slice(1).toLowerCase();
 }
 
-/** An image, a font, an archive or the like, which is no source whatever it holds. */
+/** An image, a font, an archive or the like. */
 export function hasBinaryName(path: string): boolean {
   return binaryExtensions.has(extensionOf(path));
+}
+
+/** Some of those names are also used for text, which shows in a count of changed lines. */
+export function isBinaryByName({ path, additions, deletions }: ChangedFile): boolean {
+  return additions + deletions === 0 && hasBinaryName(path);
 }
 
 /** Such a file is never excluded as binary, whatever it holds. Other names are judged by their content. */

@@ -1,7 +1,7 @@
 import { type ChangedFile, withHunks } from './changed-file.ts';
 import { compareTexts } from './compare-texts.ts';
 import { decodeText, encodingOf, holdsText } from './decode-text.ts';
-import { hasBinaryName } from './file-types.ts';
+import { isBinaryByName } from './file-types.ts';
 import { diffLimits } from './limits.ts';
 
 /** The contents of blobs in the order of their ids, each cut after `maxBytes`. Undefined for one that is not at hand. */
@@ -12,8 +12,8 @@ const mostCompared = { bytes: 64 * 1024 * 1024, lines: 500_000 };
 const emptyFile = Buffer.alloc(0);
 
 /** Whether only the file's two versions can tell what changed. Git gives no patch for UTF-16, nor GitHub for size. */
-export function lacksPatch({ path, content }: ChangedFile): boolean {
-  return content === 'withheld' && !hasBinaryName(path);
+export function lacksPatch(file: ChangedFile): boolean {
+  return file.content === 'withheld' && !isBinaryByName(file);
 }
 
 /** Makes the patches that the source of a change did not give, for the files that name their blobs. */

@@ -28,6 +28,7 @@ function isTypeChange(before: ChangedFile, after: ChangedFile): boolean {
 
 function join(before: ChangedFile, after: ChangedFile): ChangedFile {
   const modes = { before: modeByContent[before.content] ?? '100644', after: modeByContent[after.content] ?? '100644' };
+  if (after.content === 'withheld') return { ...after, status: 'modified', modes };
   const [old, now] = [before.hunks[0], after.hunks[0]];
   const hunks =
     old && now

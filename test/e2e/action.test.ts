@@ -52,6 +52,14 @@ async function open({ config = '', fork = false, files = cartChange.after, answe
 }
 
 describe('a pull request', () => {
+  it('that is too large is read in part, which fails the job', async () => {
+    const files = { ...cartChange.after, 'notes.md': 'One.\nTwo.\n' };
+    const { pull, run } = await open({ config: 'review:\n  max_changed_lines: 2\n', files });
+
+    expect(await run()).toMatchObject({ code: 2, outputs: { status: 'partial', findings: '1' } });
+    expect(pull.reviews).toMatchObject([{ body: expect.stringContaining('the change is too large') }]);
+  });
+
   it('is reviewed in full, posted once, annotated and summed up', async () => {
     const { pull, bedrock, run } = await open();
     const { code, commands, outputs, summary, log } = await run();

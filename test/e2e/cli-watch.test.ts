@@ -67,6 +67,16 @@ function holdTheModel() {
   return { asked: asked.fired, release: released.fire };
 }
 
+test('reads the riskiest part of a change that is too large, once', async () => {
+  repository.commit({ '.assay.yaml': 'review:\n  max_changed_lines: 2\n' });
+  repository.openPull({ files: { ...files, 'notes.md': 'One.\nTwo.\n' } });
+  const { review } = JSON.parse((await scan(['--format', 'json'])).stdout);
+  await scan();
+
+  expect(review).toMatchObject({ status: 'partial', files: [{ coverage: 'unread' }, { coverage: 'reviewed' }] });
+  expect(bedrock.calls).toHaveLength(1);
+});
+
 test('reviews each head once across restarts, and an idle scan is one request', async () => {
   const pull = repository.openPull({ files });
   const first = await scan(['--format', 'json']);

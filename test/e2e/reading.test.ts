@@ -1,15 +1,24 @@
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { awkward, awkwardFindings, leftOutOf, lines, notShown, shown } from '../support/awkward-change.ts';
+import { awkward, awkwardFindings, leftOutOf, lines, notShown, shown, utf16 } from '../support/awkward-change.ts';
 import { GitRepository } from '../support/git-repository.ts';
 import { reporting, usePipeline } from '../support/pipeline.ts';
 import { runAssay } from '../support/run-assay.ts';
-import { failures } from '../support/scripted-model.ts';
+import { calls, failures, inTurns, reports, scriptedModel } from '../support/scripted-model.ts';
 
-const pipeline = usePipeline();
+const pipeline = usePipeline({ waitShare: 0.02, context: { writeMode: 'full' } });
 const prompts = (): string =>
   pipeline.stack.bedrock.calls.map(({ request }) => request.messages[0].content[0].text).join('\n');
 const config = (settings: string) => ({ '.assay.yaml': `review:\n  mode: quick\n  ${settings}\n` });
 const tooLarge = { 'auth/login.js': lines('login', 8), 'docs/guide.md': lines('guide', 8) };
+
+const largeScript = { 'big.sql': utf16(`${'-- filler\n'.repeat(75_000)}SELECT needle;\n`), 'edit.js': 'edited();\n' };
+
+/** Has the investigator search, and gives a function for what it was answered. */
+function searchForNeedle(): () => string {
+  const { bedrock } = pipeline.stack;
+  bedrock.answer = scriptedModel({ investigator: inTurns(calls('grep', { pattern: 'needle' }), reports()) });
+  return () => JSON.stringify(bedrock.calls.map(({ request }) => request.messages.slice(2)));
+}
 
 async function lastReview(pull) {
   return pipeline.store.documents.getReview((await pipeline.runsOf(pull))[0]);
@@ -55,6 +64,24 @@ describe('the App', () => {
     expect(pull.checks.at(-1).output.summary).toContain('over the limit of 10');
   });
 
+  test('withdraws its approval when a push adds code that only its name excludes', async () => {
+    pipeline.stack.bedrock.answer = () => reporting();
+    const pull = pipeline.brokenPull();
+    await pipeline.deliver(pull.opened);
+    expect(pull.reviews).toMatchObject([{ state: 'APPROVED' }]);
+
+    await pipeline.deliver(pull.push({ 'app.min.js': 'steal()\n' }));
+    expect(await lastReview(pull)).toMatchObject({ status: 'complete', verdict: 'comment' });
+    expect(pull.reviews).toMatchObject([{ state: 'DISMISSED' }]);
+  });
+
+  test('lets the model search a large changed file', async () => {
+    const results = searchForNeedle();
+    await pipeline.deliver(pipeline.repository({ '.assay.yaml': '' }).openPull({ files: largeScript }).opened);
+
+    expect(results()).toContain('75001: SELECT needle;');
+  });
+
   test('tells a retry on the next day the same date, so that it finds its answers', async () => {
     const { bedrock } = pipeline.stack;
     const pull = pipeline.brokenPull();
@@ -88,6 +115,15 @@ describe('the command', () => {
 
     expect(code).toBe(2);
     expectAwkward(JSON.parse(stdout));
+  });
+
+  test('lets the model search a large changed file', async () => {
+    const results = searchForNeedle();
+    const folder = new GitRepository({ 'a.js': '' });
+    folder.write(largeScript);
+    await review(folder, '--base', 'main');
+
+    expect(results()).toContain('75001: SELECT needle;');
   });
 
   test('reads the riskiest part of a change that is too large, and exits 2', async () => {

@@ -44,6 +44,39 @@ describe('the bare variant', () => {
     expect(standIn.calls).toHaveLength(1);
   });
 
+  test('is scored like the engine on the riskiest part of a change that is too large', async () => {
+    const files = { 'cart.js': 'total();', 'notes.md': 'unreadLine' };
+    const added = Object.entries(files).map(
+      ([path, line]) => `--- /dev/null\n+++ b/${path}\n@@ -0,0 +1 @@\n+${line}\n`,
+    );
+    const answer = {
+      summary: 'Fine.',
+      files: [{ path: 'cart.js', change: 'Added.' }],
+      findings: [said(1, 'Overflow', 0.9)],
+    };
+    answer.findings = answer.findings.map((finding) => ({
+      ...finding,
+      quote: 'total();',
+      severity: 'high',
+      category: 'correctness',
+    }));
+    const { run, standIn } = await bench(calling('report_findings', answer), {
+      'cases/cart/case.json': {
+        version: 1,
+        id: 'cart',
+        code: { diff: 'change.diff', tree: 'tree' },
+        labels: [label(1, 'overflow')],
+      },
+      'cases/cart/change.diff': added.join(''),
+      'cases/cart/tree/.assay.yaml': 'review:\n  max_changed_lines: 1\n',
+      ...Object.fromEntries(Object.entries(files).map(([path, line]) => [`cases/cart/tree/${path}`, `${line}\n`])),
+    });
+    const { variants } = await run('--mode', 'bare,quick');
+
+    expect(variants.slice(1).map(({ overall }) => overall.matchedLabels)).toEqual([1, 1]);
+    expect(JSON.stringify(standIn.calls)).not.toContain('unreadLine');
+  });
+
   test('sees no secret, no ignored file and no credential file', async () => {
     const token = `ghp_${'a1B2c3D4e5F6'.repeat(3)}`;
     const files = {

@@ -1,9 +1,9 @@
 import * as z from 'zod';
 import type { ChangedFile } from '../../diff/changed-file.ts';
-import { hasBinaryName, hasScriptName, hasSourceName } from '../../diff/file-types.ts';
+import { hasScriptName, hasSourceName } from '../../diff/file-types.ts';
 import { type BlobReader, fillPatches, lacksPatch } from '../../diff/fill-patches.ts';
 import type { GitHubClient } from '../api/client.ts';
-import { isRefusal } from '../api/github-error.ts';
+import { GitHubError, isRefusal } from '../api/github-error.ts';
 import type { Reads } from '../api/reads.ts';
 import { leadingBytes } from './commit-files.ts';
 import { readComparison } from './comparison.ts';
@@ -54,10 +54,8 @@ export async function completeFiles(
       withEntries(file, before.get(file.previousPath ?? file.path), after.get(file.path)),
     );
 
-    const sourceFirst = described
-      .filter(lacksPatch)
-      .sort((a, b) => Number(hasSourceName(b.path)) - Number(hasSourceName(a.path)));
-    const filled = await fillPatches(sourceFirst.slice(0, maxFetchedFiles), blobReader(client, repository));
+    const ranked = described.filter(lacksPatch).sort((a, b) => urgencyOf(b) - urgencyOf(a));
+    const filled = await fillPatches(ranked.slice(0, maxFetchedFiles), blobReader(client, repository));
     const byPath = new Map([...described, ...filled].map((file) => [file.path, file]));
     return files.map((listed) => {
       const file = byPath.get(listed.path) ?? listed;
@@ -68,12 +66,20 @@ export async function completeFiles(
   } catch (error) {
     // The files without a patch are then unread, and the others are reviewed all the same.
     if (isRefusal(error)) return files;
+    // A tree that is too large for GitHub to list in time must not cost a review that has all its patches.
+    if (error instanceof GitHubError && unclear.every(({ content }) => content !== 'withheld')) return files;
     throw error;
   }
 }
 
-function isUnclear({ path, status, content, hunks }: ChangedFile): boolean {
-  if (content === 'withheld') return status === 'renamed' || !hasBinaryName(path);
+/** A deleted file can be told of without its text. */
+function urgencyOf({ path, status }: ChangedFile): number {
+  return status === 'deleted' ? 0 : 1 + Number(hasSourceName(path));
+}
+
+function isUnclear(file: ChangedFile): boolean {
+  const { path, status, content, hunks } = file;
+  if (content === 'withheld') return status === 'renamed' || lacksPatch(file);
   // A link is listed as a file of one line without an ending.
   const mayBeLink = hunks.some(({ lines }) =>
     lines.some(({ ending, oldLine, newLine }) => ending === 'none' && (newLine ?? oldLine) === 1),

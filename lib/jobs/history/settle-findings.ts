@@ -1,6 +1,7 @@
 import { asEarlier, type EarlierFinding, type Finding } from '../../domain/finding.ts';
 import type { FileCoverage, Review } from '../../domain/review.ts';
 import { compareSeverity } from '../../domain/severity.ts';
+import { onlyOutputsChanged } from '../../review/plan/account.ts';
 import { lineIdOf, matchFindings } from './match-findings.ts';
 import { type ThreadStates, withThreadState } from './thread-states.ts';
 
@@ -68,6 +69,7 @@ function foundAgain(earlier: EarlierFinding, repeat: Finding): EarlierFinding {
 /** Read in full, or with no changed line left to hold a problem. */
 function isAccountedFor(file: FileCoverage | undefined, { unlistedFiles }: Review): boolean {
   if (!file) return unlistedFiles === undefined;
+  if (file.reason === onlyOutputsChanged) return true;
   return file.coverage === 'reviewed' || (file.coverage === 'excluded' && file.additions + file.deletions === 0);
 }
 

@@ -3,7 +3,7 @@ import { pathMatcher } from '../../config/path-matcher.ts';
 import type { RepositoryRules } from '../../config/repository/repository-rules.ts';
 import { type ChangedFile, withHunks } from '../../diff/changed-file.ts';
 import { isLegible } from '../../diff/decode-text.ts';
-import { extensionOf, hasBinaryName, hasScriptName, hasSourceName } from '../../diff/file-types.ts';
+import { extensionOf, hasScriptName, hasSourceName, isBinaryByName } from '../../diff/file-types.ts';
 import { diffLimits, patchBytes } from '../../diff/limits.ts';
 import { sizeText } from '../../domain/quantities.ts';
 import { isCredentialFile } from '../../repo/secrets/credential-files.ts';
@@ -20,6 +20,8 @@ export interface Exclusion {
 
 /** How a changed file is shown to the model, or why it is not. */
 export type Account = { kind: 'shown'; file: ChangedFile } | Exclusion | { kind: 'unread'; reason: string };
+
+export const onlyOutputsChanged = "only the notebook's outputs or metadata changed";
 
 const lockFiles = new Set([
   '.terraform.lock.hcl',
@@ -97,7 +99,7 @@ function accountOfContent(file: ChangedFile, rules: RepositoryRules): Account {
   if (content === 'symlink' || content === 'submodule') return shown(file);
   // GitHub's list does not tell a new mode of an image from new content.
   const isMoved = file.previousPath !== undefined && content === 'text';
-  if (hunks.length === 0 && !isMoved && hasBinaryName(path)) return binary(file);
+  if (!isMoved && isBinaryByName(file)) return binary(file);
   if (content === 'text' && hunks.length === 0) return shown(file);
   if (isLfsPointer(file)) return excluded('a Git LFS pointer, whose content was not read', hasSourceName(path));
 
@@ -117,7 +119,7 @@ function accountOfText(text: ChangedFile): Account {
   const isNotebook = extensionOf(text.path) === 'ipynb' && text.hunks.length > 0;
   const file = isNotebook ? asCells(text) : text;
   if (isNotebook && file.hunks.length === 0 && file.status === 'modified') {
-    return excluded("only the notebook's outputs or metadata changed");
+    return excluded(onlyOutputsChanged);
   }
   const isTooLarge = patchBytes(file) > diffLimits.patchBytes;
   return isTooLarge ? unread(`its patch is over ${sizeText(diffLimits.patchBytes)}`) : shown(file);
@@ -153,7 +155,7 @@ function withRemarks(file: ChangedFile, isEdited: boolean): ChangedFile {
     ...(file.remarks ?? []),
   ].filter((remark) => typeof remark === 'string');
   if (remarks.length > 0) return { ...file, remarks };
-  if (hunks.length > 0) return file;
+  if (hunks.length > 0 || content === 'binary') return file;
 
   if (content === 'submodule' && status === 'modified') return { ...file, remarks: ['It names another commit.'] };
   const isEmpty = status === 'added' || status === 'deleted';

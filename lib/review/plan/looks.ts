@@ -7,7 +7,7 @@ const minifiedExtensions = new Set(['js', 'mjs', 'cjs', 'css']);
 const longLine = 1000;
 /** Such as the lines of a licence at the top. */
 const mostShortLinesShare = 0.1;
-const activeMarkup = /script|\son[a-z]+\s{0,20}=|foreignObject|<!ENTITY|<\?xml-stylesheet|&#/i;
+const activeMarkup = /[<:/]script|script\s{0,20}:|\son[a-z]+\s{0,20}=|foreignObject|<!ENTITY|<\?xml-stylesheet|&#/i;
 
 function newLinesOf({ hunks }: ChangedFile): string[] {
   return hunks.flatMap((hunk) => hunk.lines.filter(({ kind }) => kind !== 'deleted').map(({ text }) => text));
@@ -35,5 +35,5 @@ export function looksMinified(file: ChangedFile): boolean {
 export function isPlainDrawing(file: ChangedFile): boolean {
   if (file.content !== 'text') return false;
   const text = newLinesOf(file).join('\n');
-  return !activeMarkup.test(text) && !/[(=`]/.test(text.replace(/<[a-z!?/][^<>]*>/gi, ''));
+  return !activeMarkup.test(text) && !/[(=`]/.test(text.replace(/<style\b[^<>]*>[^<]*|<[a-z!?/][^<>]*>/gi, ''));
 }

@@ -116,6 +116,26 @@ describe('one account of each file', () => {
     expect(leftOutOf(outcome)).toEqual({ 'b.js': 'unread: no patch was available, and none could be made' });
   });
 
+  it('reviews edits whose modes GitHub fails to list', async () => {
+    const repository = clients.addRepository({ files: { 'run.sh': 'one\n' } });
+    clients.github.inject('GET /trees/{tree_sha}', { status: 502, times: 100 });
+
+    expect((await onGitHub(repository.openPull({ files: { 'run.sh': 'two\n' } }), outcomeOf)).status).toBe('complete');
+  });
+
+  it('calls neither large text binary for its name, nor an image unread for replacing a link', async () => {
+    const hosted = clients.addRepository().openPull({ files: { 'page.pt': '<p>A template.</p>\n'.repeat(25_000) } });
+    expect(leftOutOf(await onGitHub(hosted, outcomeOf))).toEqual({ 'page.pt': 'unread: its patch is over 256 KB' });
+
+    const repository = folder();
+    repository.link('a.png', 'b.png');
+    repository.commit();
+    repository.write({ 'a.png': null });
+    repository.write({ 'a.png': new Uint8Array([0, 1]) });
+    const source = await openBranchSource(repository.directory, { base: 'main' });
+    expect(leftOutOf(await outcomeOf(source))).toEqual({ 'a.png': 'excluded: binary' });
+  });
+
   it('replaces bytes that it cannot read, and reviews the file', async () => {
     const latin1 = Buffer.from('const name = "caf\xe9\0";\n', 'latin1');
     const outcome = await outcomeOf(await openChange(edit, { 'a.js': latin1 }));
@@ -135,6 +155,8 @@ describe('approving', () => {
     ['a.svg', '<svg><script>steal</script></svg>\n', '', 'excluded', 'comment'],
     ['a.svg', '<svg onload="steal()"/>\n', '', 'excluded', 'comment'],
     ['a.svg', '<svg><path d="M0 0"/></svg>\n', '', 'excluded', 'approve'],
+    ['a.svg', '<svg><style>@media (hover) { a { fill: red } }</style></svg>\n', '', 'excluded', 'approve'],
+    ['a.svg', '<svg><a href="javascript:steal()"/></svg>\n', '', 'excluded', 'comment'],
     ['film.mp4', pointer, '', 'excluded', 'approve'],
     ['app.min.js', 'x()\n', 'app.min.js linguist-generated', 'excluded', 'approve'],
     ['app.js', dense, 'app.js -linguist-generated', 'reviewed', 'approve'],

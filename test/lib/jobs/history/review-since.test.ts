@@ -5,6 +5,7 @@ import { readReviewMarker } from '../../../../lib/github/render/marker.ts';
 import { encodeMarker } from '../../../../lib/github/render/marker-line.ts';
 import { replyText } from '../../../../lib/github/render/reply-text.ts';
 import { reviewNamedPull } from '../../../../lib/jobs/pull/review-named-pull.ts';
+import { notebook } from '../../../support/awkward-change.ts';
 import { alphabets, generated } from '../../../support/fake-credentials.ts';
 import { GitHubClients } from '../../../support/github-clients.ts';
 import { judges, reports, says, scriptedModel, turnOf } from '../../../support/scripted-model.ts';
@@ -123,6 +124,28 @@ describe('what is read', () => {
     const third = await post(pull);
     expect(third).toMatchObject({ calls: 0, status: 'partial', earlierFindings: [{ state: 'open' }] });
     expect(third.files.map(({ coverage }) => coverage)).toEqual(['reviewed', 'reviewed', 'unread']);
+  });
+
+  it('is a move or a new mode once, and again when it changes', async () => {
+    const moved = { 'b.js': { renamedFrom: 'a.js' } };
+    const pull = openPull({ ...moved, run: { executable: 'go\n' } }, { run: 'go\n' });
+    expect(await post(pull)).toMatchObject({ calls: 1, status: 'complete' });
+    pull.repository.commit({ 'c.js': 'more();\n' });
+    pull.forcePush({ ...moved, run: { executable: 'go\n' } });
+    expect(await post(pull)).toMatchObject({ calls: 0, status: 'complete', verdict: 'approve' });
+
+    pull.push({ 'b.js': { executable: text(base) } });
+    expect((await post(pull)).shown.match(/^## .*/gm)).toEqual([expect.stringMatching(/"b.js".*now executable/)]);
+  });
+
+  it("is nothing when only a notebook's plot is drawn anew, and its finding is fixed by taking the edit back", async () => {
+    const pull = openPull({ 'a.ipynb': notebook(['1 / 0'], 'QUJD') }, { 'a.ipynb': notebook(['1'], 'QUJD') });
+    await post(pull, [{ ...division, path: 'a.ipynb', line: 19, quote: '1 / 0' }]);
+    pull.push({ 'a.ipynb': notebook(['1 / 0'], 'REVG') });
+    expect(await post(pull)).toMatchObject({ calls: 0, status: 'complete', earlierFindings: [{ state: 'open' }] });
+
+    pull.push({ 'a.ipynb': notebook(['1'], 'REVG') });
+    expect(await post(pull)).toMatchObject({ calls: 0, earlierFindings: [{ state: 'fixed' }] });
   });
 
   it('completes a partial review of the same commit, once', async () => {
