@@ -2,18 +2,24 @@ import { isKnownProvider, unknownProviderProblem } from '../config/provider-name
 import { InputError } from '../domain/errors.ts';
 import { describeModel, type ModelChoice, type ModelFacts, requireModelId } from './catalogue/catalogue.ts';
 import type { Model } from './model.ts';
+import type { RefusedFeatures } from './providers/openai/refused-features.ts';
 import { type Provider, providerModel } from './providers/provider.ts';
 import { withToolsInText } from './wrappers/tools-in-text.ts';
 
 /** Loads the chosen provider's SDK and no other. Throws `InputError` for a missing key, or an unknown provider or price. */
-export async function createModel(choice: ModelChoice, env: NodeJS.ProcessEnv): Promise<Model> {
-  const { provider, facts } = await connect(choice, env);
+export async function createModel(
+  choice: ModelChoice,
+  env: NodeJS.ProcessEnv,
+  refused: RefusedFeatures = new Map(),
+): Promise<Model> {
+  const { provider, facts } = await connect(choice, env, refused);
   return withToolsInText(providerModel(provider, facts, choice.timeoutMs), facts.hasTools ? 'once refused' : 'always');
 }
 
 async function connect(
   choice: ModelChoice,
   env: NodeJS.ProcessEnv,
+  refused: RefusedFeatures,
 ): Promise<{ provider: Provider; facts: ModelFacts }> {
   if (!isKnownProvider(choice.provider)) throw new InputError(unknownProviderProblem(choice.provider));
   switch (choice.provider) {
@@ -29,7 +35,7 @@ async function connect(
     }
     default: {
       const { connectChatServer } = await import('./providers/openai/chat-provider.ts');
-      return connectChatServer(choice.provider, choice, env);
+      return connectChatServer(choice.provider, choice, env, refused);
     }
   }
 }

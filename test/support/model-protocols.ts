@@ -160,6 +160,46 @@ export const chat = {
   failure: (status, message, headers = {}) => ({ status, headers, body: { error: { code: status, message } } }),
 };
 
+const responsesReasoning = [{ type: 'reasoning', id: 'rs_1', summary: [], encrypted_content: thought.hidden }];
+
+export const responses = {
+  reasoning: responsesReasoning,
+  answer({ text, call, rawInput, reasons, stop = 'end', uncounted, cutOff }: Said) {
+    const part =
+      stop === 'refusal' ? { type: 'refusal', refusal: text } : { type: 'output_text', text, annotations: [] };
+    const phase = call ? 'commentary' : 'final_answer';
+    const json = rawInput ?? JSON.stringify(call?.input);
+    const output = [
+      ...(reasons ? responsesReasoning : []),
+      ...(text === undefined ? [] : [{ type: 'message', id: 'msg_1', role: 'assistant', phase, content: [part] }]),
+      ...(call ? [{ type: 'function_call', id: 'fc_1', call_id: call.id, name: call.name, arguments: json }] : []),
+    ];
+    const usage = {
+      input_tokens: 4500,
+      input_tokens_details: { cached_tokens: 3000, cache_write_tokens: 500 },
+      output_tokens: 200,
+      output_tokens_details: { reasoning_tokens: 150 },
+      total_tokens: 4700,
+    };
+    const reason = { max_tokens: 'max_output_tokens', novel: 'novel' }[stop];
+    const status = reason ? 'incomplete' : 'completed';
+    const response = { status, output, error: null, incomplete_details: reason ? { reason } : null };
+    const endings = {
+      error: [{ type: 'error', code: 'server_error', message: 'Too busy.', param: null }],
+      end: [],
+      whole: [{ type: `response.${status}`, response: { ...response, usage: uncounted ? null : usage } }],
+    };
+    return messagesStream([
+      { type: 'response.created', response: { status: 'in_progress', output: [], error: null, usage: null } },
+      ...output.flatMap((item, output_index) => [
+        { type: 'response.output_item.added', output_index, item: { type: item.type, id: item.id } },
+        { type: 'response.output_item.done', output_index, item },
+      ]),
+      ...endings[cutOff ?? 'whole'],
+    ]);
+  },
+};
+
 const sseHeaders = { 'content-type': 'text/event-stream; charset=utf-8' };
 
 export function messagesStream(events: { type: string }[]) {

@@ -1,7 +1,9 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
-import { createServer as createHttp2Server } from 'node:http2';
+import { createServer as createHttp2Server, createSecureServer } from 'node:http2';
+import { createServer as createTlsServer } from 'node:https';
 import { text } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { onTestFinished } from 'vitest';
 
 export interface StreamedAnswer {
@@ -9,6 +11,8 @@ export interface StreamedAnswer {
   events: (string | Uint8Array)[];
   /** All after the first event waits for this. `drop` breaks the connection in its place. */
   afterStart?: Promise<'drop' | undefined>;
+  /** The wait between two events. */
+  gapMs?: number;
 }
 
 export type WireAnswer =
@@ -16,11 +20,12 @@ export type WireAnswer =
 
 /**
  * A loopback server for one test. POSTs take the queued answers in turn, and the last one stays; GETs are answered
- * from `pages`. `stall` sends the headers and half a body.
+ * from `pages`. `stall` sends the headers and half a body. A function answers by what was asked.
  */
-export async function startModelServer({ http2 = false } = {}) {
+export async function startModelServer({ http2 = false, tls = undefined } = {}) {
   const sockets = new Set();
-  const server = (http2 ? createHttp2Server : createServer)(async (request, response) => {
+  const [createPlain, createSecure] = http2 ? [createHttp2Server, createSecureServer] : [createServer, createTlsServer];
+  const server = (tls ? createSecure : createPlain)({ ...tls }, async (request, response) => {
     const sent = await text(request);
     let answer: WireAnswer;
     if (request.method === 'GET') {
@@ -29,6 +34,7 @@ export async function startModelServer({ http2 = false } = {}) {
     } else {
       state.requests.push({ path: request.url, headers: request.headers, body: JSON.parse(sent), text: sent });
       answer = state.answers.length > 1 ? state.answers.shift() : state.answers[0];
+      if (typeof answer === 'function') answer = await answer(state.requests.at(-1));
     }
 
     if (answer === 'hang') return;
@@ -41,10 +47,14 @@ export async function startModelServer({ http2 = false } = {}) {
   server.on(http2 ? 'session' : 'connection', (socket) => sockets.add(socket));
   await once(server.listen(0, '127.0.0.1'), 'listening');
 
-  async function stream({ headers, events: [first = '', ...rest], afterStart }: StreamedAnswer, response) {
+  async function stream({ headers, events: [first = '', ...rest], afterStart, gapMs }: StreamedAnswer, response) {
     response.writeHead(200, headers).write(first);
     if ((await afterStart) === 'drop') return dropConnections();
-    for (const event of rest) response.write(event);
+    for (const event of rest) {
+      if (gapMs) await sleep(gapMs);
+      if ((response.stream ?? response).destroyed) return;
+      response.write(event);
+    }
     response.end();
   }
 
@@ -53,8 +63,8 @@ export async function startModelServer({ http2 = false } = {}) {
   }
 
   const state = {
-    url: `http://127.0.0.1:${server.address().port}`,
-    answers: [] as WireAnswer[],
+    url: `${tls ? 'https' : 'http'}://127.0.0.1:${server.address().port}`,
+    answers: [] as (WireAnswer | ((request) => WireAnswer | Promise<WireAnswer>))[],
     pages: {} as Record<string, unknown>,
     requests: [],
     async close() {

@@ -53,7 +53,7 @@ export interface AssayOptions {
    */
   readonly verifierEffort?: Effort;
   /**
-   * How long one model call may take, at most 840.
+   * How long a model may send nothing, before its answer or within it. At most 840.
    * @default 300
    */
   readonly modelTimeoutSeconds?: number;

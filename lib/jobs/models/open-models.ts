@@ -5,6 +5,7 @@ import type { EventSink } from '../../domain/review-event.ts';
 import type { ReviewMode } from '../../domain/review-mode.ts';
 import { createModel } from '../../model/create-model.ts';
 import type { Model } from '../../model/model.ts';
+import type { RefusedFeatures } from '../../model/providers/openai/refused-features.ts';
 import { type Checkpoints, checkpointed } from '../../model/wrappers/checkpoint.ts';
 import { type Outages, withFallback } from '../../model/wrappers/fallback.ts';
 import type { Meter } from '../../model/wrappers/meter.ts';
@@ -66,8 +67,9 @@ export async function openModels(
 
   const { modelTimeoutMs: timeoutMs, cacheTtl, catalogue, effort, verifierEffort = effort } = settings;
   const outages: Outages = new Map();
+  const refused: RefusedFeatures = new Map();
   const connect = async (name: string | undefined, effort: Effort | undefined): Promise<Model> => {
-    const bare = await createModel({ provider, model: name, effort, timeoutMs, cacheTtl, catalogue }, env);
+    const bare = await createModel({ provider, model: name, effort, timeoutMs, cacheTtl, catalogue }, env, refused);
     const metered = meter.wrap(charged(traced(bare, events, settings.keepRawAnswers)));
     return retrying(metered, { attempts: triesInProcess });
   };

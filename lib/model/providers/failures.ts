@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { messageOf } from '../../domain/errors.ts';
 import { ModelError, type ModelFailure, ModelRetiredError } from '../model-error.ts';
+import { connectionErrorIn } from './connection.ts';
 
 /** An error answer, whichever SDK reported it. */
 export interface Refusal {
@@ -25,14 +26,6 @@ const noToolsWording =
 const overflowWording = /too long|too many (input )?tokens|context[ _](length|size|window|limit)|maximum context/i;
 /** The request reached the model, or a gateway in front of it gave up waiting. */
 const maybeBilledStatuses = [408, 424, 502, 504, 524];
-const neverConnectedCodes = [
-  'ECONNREFUSED',
-  'ENOTFOUND',
-  'EAI_AGAIN',
-  'ENETUNREACH',
-  'EHOSTUNREACH',
-  'UND_ERR_CONNECT_TIMEOUT',
-];
 
 /** What the operator must do. `retired` holds the same for a model that is no longer served. */
 export type Advice = string | { retired: string };
@@ -69,10 +62,11 @@ export function transportError(service: string, cause: unknown): ModelError {
       maybeBilled: true,
     });
   }
-  const detail = oneLine(codesOf(cause).at(-1) ?? messageOf(cause));
+  const unopened = connectionErrorIn(cause);
+  const detail = unopened ? `${unopened.message}.` : oneLine(codesOf(cause).at(-1) ?? messageOf(cause));
   return new ModelError('unavailable', `The connection to ${service} failed: ${detail}`, {
     cause,
-    maybeBilled: !neverConnected(cause),
+    maybeBilled: !unopened,
   });
 }
 
@@ -96,10 +90,6 @@ function cutOffMessage(service: string, detail: string): string {
 
 function isUnreadable(error: unknown): boolean {
   return error instanceof z.ZodError || error instanceof SyntaxError;
-}
-
-export function neverConnected(error: unknown): boolean {
-  return codesOf(error).some((code) => neverConnectedCodes.includes(code));
 }
 
 function failureOf({ status, detail, cameMidAnswer }: Refusal): ModelFailure {

@@ -5,6 +5,7 @@ import { worstCaseUsd } from '../catalogue/worst-case.ts';
 import type { Model, ModelReply, ModelRequest } from '../model.ts';
 import { ModelError } from '../model-error.ts';
 import { untilAborted } from '../until-aborted.ts';
+import { CallWatch } from './call-watch.ts';
 import { isBlankText, tidyRequest } from './tidy-request.ts';
 
 export interface ProviderReply extends Omit<ModelReply, 'usage'> {
@@ -16,7 +17,7 @@ export interface ProviderReply extends Omit<ModelReply, 'usage'> {
 
 /** One wire protocol. Time limits and prices are the same for all, and are added by `providerModel`. */
 export interface Provider {
-  send(request: ModelRequest, signal: AbortSignal): Promise<ProviderReply>;
+  send(request: ModelRequest, call: CallWatch): Promise<ProviderReply>;
   /** Translates whatever `send` threw. */
   explain(error: unknown): ModelError;
 }
@@ -45,30 +46,19 @@ export function providerModel(provider: Provider, facts: ModelFacts, timeoutMs: 
   };
 }
 
-/** The SDKs' own timeouts measure silence, or stop at the headers. This one covers the whole call. */
 async function sendInTime(provider: Provider, request: ModelRequest, timeoutMs: number): Promise<ProviderReply> {
   if (request.signal?.aborted) {
     throw new ModelError('aborted', 'The model call was stopped before it began.', { maybeBilled: false });
   }
-  const call = new AbortController();
-  const abort = (): void => call.abort();
-  const timer = setTimeout(abort, timeoutMs);
-  request.signal?.addEventListener('abort', abort);
+  const call = new CallWatch(request, timeoutMs);
   try {
-    return await untilAborted(provider.send(request, call.signal), call.signal);
-  } catch (cause) {
-    if (request.signal?.aborted) {
-      throw new ModelError('aborted', 'The model call was stopped before its answer.', { cause, maybeBilled: true });
-    }
-    if (call.signal.aborted) {
-      const message = `The model did not answer within ${timeoutMs / 1000} s. ASSAY_MODEL_TIMEOUT_SECONDS sets that limit.`;
-      throw new ModelError('timeout', message, { cause, maybeBilled: true });
-    }
-    throw cause instanceof ModelError ? cause : provider.explain(cause);
+    return await untilAborted(provider.send(request, call), call.signal);
+  } catch (thrown) {
+    const cause: unknown = call.signal.aborted ? call.signal.reason : thrown;
+    const error = cause instanceof ModelError ? cause : provider.explain(cause);
+    if (call.hasConnected || !error.maybeBilled) throw error;
+    throw new ModelError(error.failure, error.message, { cause: thrown, maybeBilled: false });
   } finally {
-    // A stream that was given up halfway would hold its connection, and the model would go on writing.
-    abort();
-    clearTimeout(timer);
-    request.signal?.removeEventListener('abort', abort);
+    call.close();
   }
 }

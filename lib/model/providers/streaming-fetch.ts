@@ -1,9 +1,7 @@
-import { type ClientRequest, request as httpRequest, type IncomingMessage } from 'node:http';
-import { request as httpsRequest } from 'node:https';
+import { request as httpRequest, type IncomingMessage } from 'node:http';
+import type { CallWatch } from './call-watch.ts';
+import { openConnection } from './connection.ts';
 
-const connectTimeoutMs = 10_000;
-/** A NAT gateway forgets a connection that is silent for a few minutes. */
-const keepAliveMs = 60_000;
 const bodilessStatuses = [204, 205, 304];
 
 /**
@@ -11,39 +9,43 @@ const bodilessStatuses = [204, 205, 304];
  * takes longer than a quick review's own work. This one waits for its signal. It follows no redirect, which could
  * carry the key and the code to another host.
  */
-export async function streamingFetch(url: string | URL | Request, init: RequestInit = {}): Promise<Response> {
+export async function streamingFetch(
+  url: string | URL | Request,
+  init: RequestInit = {},
+  call?: CallWatch,
+): Promise<Response> {
   const target = new URL(String(url));
-  const request = (target.protocol === 'https:' ? httpsRequest : httpRequest)(target, {
+  const signal = init.signal ?? undefined;
+  const socket = await openConnection(target, 'http/1.1', signal);
+  call?.noteConnection();
+  // The socket has done TLS already, where the address asks for it.
+  const request = httpRequest({
     method: init.method,
-    headers: Object.fromEntries(new Headers(init.headers)),
-    signal: init.signal ?? undefined,
-    // No connection is reused: one that went stale looks like a lost answer, which is charged at its worst case.
-    agent: false,
+    path: target.pathname + target.search,
+    headers: { host: target.host, ...Object.fromEntries(new Headers(init.headers)) },
+    signal,
+    createConnection: () => socket,
   });
-  watchConnection(request);
   const answer = await new Promise<IncomingMessage>((resolve, reject) => {
     request.on('response', resolve).on('error', reject);
     request.end(typeof init.body === 'string' ? init.body : undefined);
   });
+  call?.noteBytes();
+
+  async function* body(): AsyncGenerator<Uint8Array> {
+    for await (const chunk of answer) {
+      // The SDKs drop keep-alives, so only the bytes show them.
+      call?.noteBytes();
+      yield chunk;
+    }
+  }
 
   const headers = Object.entries(answer.headers).map(([name, value]): [string, string] => [name, String(value)]);
   const hasBody = !bodilessStatuses.includes(answer.statusCode ?? 0);
-  return new Response(hasBody ? answer : null, { status: answer.statusCode, headers });
+  return new Response(hasBody ? body() : null, { status: answer.statusCode, headers });
 }
 
 /** Some servers and gateways ignore `stream`, and send the whole answer at once. */
 export function isPlainJson(response: Response): boolean {
   return /^application\/json\b/i.test(response.headers.get('content-type') ?? '');
-}
-
-/** A host that never accepts is reported as unreachable, since nothing was sent that could be billed. */
-function watchConnection(request: ClientRequest): void {
-  const giveUp = setTimeout(() => {
-    request.destroy(Object.assign(new Error('The host accepted no connection.'), { code: 'EHOSTUNREACH' }));
-  }, connectTimeoutMs);
-  request.once('close', () => clearTimeout(giveUp));
-  request.once('socket', (socket) => {
-    socket.setKeepAlive(true, keepAliveMs);
-    socket.once(request.protocol === 'https:' ? 'secureConnect' : 'connect', () => clearTimeout(giveUp));
-  });
 }

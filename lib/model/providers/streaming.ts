@@ -15,19 +15,6 @@ export interface StreamedCall {
 
 export type StreamedBlock = ReplyBlock | StreamedCall;
 
-/** Passes the events on, and reports the first. */
-export async function* reportingStart<Event>(
-  events: AsyncIterable<Event> | Iterable<Event>,
-  onStart: (() => void) | undefined,
-): AsyncGenerator<Event> {
-  let hasStarted = false;
-  for await (const event of events) {
-    if (!hasStarted) onStart?.();
-    hasStarted = true;
-    yield event;
-  }
-}
-
 /**
  * Parses the input of each call. Input is repaired only where the stop says that it was cut off: elsewhere, repair
  * could turn half a list into a clean review. Input that cannot be read stays text.

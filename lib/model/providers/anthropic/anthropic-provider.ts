@@ -4,7 +4,6 @@ import type { ModelError } from '../../model-error.ts';
 import { readBaseUrl, requireApiKey, withoutKey } from '../endpoint.ts';
 import { type Advice, brokenStreamError, type Refusal, refusalError, transportError } from '../failures.ts';
 import type { Provider } from '../provider.ts';
-import { reportingStart } from '../streaming.ts';
 import { isPlainJson, streamingFetch } from '../streaming-fetch.ts';
 import { eventsOfMessage, messagesReply } from './messages-reply.ts';
 import { messagesRequest } from './messages-request.ts';
@@ -24,9 +23,8 @@ export function anthropicProvider(facts: ModelFacts, choice: ModelChoice, env: N
   const client = new Anthropic({
     apiKey,
     baseURL: readBaseUrl(env, 'ANTHROPIC_BASE_URL', 'https://api.anthropic.com').href,
-    fetch: streamingFetch,
     maxRetries: 0,
-    // Ours ends the call first.
+    // It covers the wait for the headers, which ours ends first.
     timeout: Math.ceil(choice.timeoutMs) + 1000,
     streamIdleTimeout: null,
     // The SDK would print an event that it cannot parse, which may quote the code.
@@ -34,12 +32,13 @@ export function anthropicProvider(facts: ModelFacts, choice: ModelChoice, env: N
   });
 
   return {
-    async send(request, signal) {
+    async send(request, call) {
       const body = messagesRequest(request, facts, choice.cacheTtl);
-      const { data: stream, response } = await client.messages.create(body, { signal }).withResponse();
+      const watched = client.withOptions({ fetch: (url, init) => streamingFetch(url, init, call) });
+      const { data: stream, response } = await watched.messages.create(body, { signal: call.signal }).withResponse();
       try {
         const events = isPlainJson(response) ? eventsOfMessage(await response.json()) : stream;
-        return await messagesReply(reportingStart<unknown>(events, request.onStart));
+        return await messagesReply(call.follow<unknown>(events));
       } catch (cause) {
         throw streamError(cause, apiKey);
       }

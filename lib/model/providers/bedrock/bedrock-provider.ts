@@ -1,10 +1,20 @@
 import { BedrockRuntimeClient, ConverseStreamCommand } from '@aws-sdk/client-bedrock-runtime';
+import { NodeHttp2Handler } from '@smithy/node-http-handler';
 import type { ModelChoice, ModelFacts } from '../../catalogue/catalogue.ts';
+import type { CallWatch } from '../call-watch.ts';
+import { openConnection } from '../connection.ts';
 import type { Provider } from '../provider.ts';
-import { reportingStart } from '../streaming.ts';
 import { bedrockError, bedrockStreamError } from './bedrock-error.ts';
 import { converseReply } from './converse-reply.ts';
 import { converseRequest } from './converse-request.ts';
+
+type Handle = NodeHttp2Handler['handle'];
+
+/** The SDK hands the options of `send` on to its handler. */
+interface SendOptions {
+  abortSignal: AbortSignal;
+  call: CallWatch;
+}
 
 export function bedrockProvider(
   facts: ModelFacts,
@@ -18,17 +28,41 @@ export function bedrockProvider(
     endpoint: env.AWS_ENDPOINT_URL_BEDROCK_RUNTIME || env.AWS_ENDPOINT_URL || undefined,
     // A retry inside the SDK would be spending that the meter never reserved.
     maxAttempts: 1,
-    // Left alone, the SDK drops a connection that is silent for 300 s, whatever the call's own time limit.
-    requestHandler: { disableConcurrentStreams: true, sessionTimeout: 2 * timeoutMs },
+    requestHandler: new ConnectingHandler(timeoutMs),
   });
   return {
-    async send(request, abortSignal) {
+    async send(request, call) {
       const command = new ConverseStreamCommand(converseRequest(request, facts, cacheTtl));
-      const { stream = [] } = await client.send(command, { abortSignal });
-      return converseReply(reportingStart(stream, request.onStart)).catch((cause) => {
+      const options: SendOptions = { abortSignal: call.signal, call };
+      const { stream = [] } = await client.send(command, options);
+      return converseReply(call.follow(stream)).catch((cause) => {
         throw bedrockStreamError(cause);
       });
     },
     explain: (error) => bedrockError(error, facts.id),
   };
+}
+
+/** The SDK's own handler can report a connection that never opened as a stream that broke, and lose the cause. */
+class ConnectingHandler extends NodeHttp2Handler {
+  readonly #timeoutMs: number;
+
+  constructor(timeoutMs: number) {
+    super();
+    this.#timeoutMs = timeoutMs;
+  }
+
+  override async handle(request: Parameters<Handle>[0], options?: Parameters<Handle>[1]): ReturnType<Handle> {
+    const { abortSignal, call } = options as SendOptions;
+    const url = new URL(`${request.protocol}//${request.hostname}${request.port ? `:${request.port}` : ''}`);
+    const socket = await openConnection(url, 'h2', abortSignal);
+    call.noteConnection();
+    const handler = new NodeHttp2Handler({
+      disableConcurrentStreams: true,
+      // Left alone, the SDK drops a connection that is silent for 300 s, whatever the call's own limit.
+      sessionTimeout: 2 * this.#timeoutMs,
+      nodeHttp2ConnectOptions: { createConnection: () => socket },
+    });
+    return handler.handle(request, options);
+  }
 }

@@ -1,16 +1,11 @@
 import { APIError } from 'openai';
 import * as z from 'zod';
 import { ModelError } from '../../model-error.ts';
+import { connectionErrorIn } from '../connection.ts';
 import { withoutKey } from '../endpoint.ts';
-import {
-  type Advice,
-  brokenStreamError,
-  neverConnected,
-  type Refusal,
-  refusalError,
-  transportError,
-} from '../failures.ts';
+import { type Advice, brokenStreamError, type Refusal, refusalError, transportError } from '../failures.ts';
 import type { ChatServer } from './chat-server.ts';
+import type { ResponseFailure } from './responses-reply.ts';
 
 const errorSchema = z.union([
   z.string().transform((message) => ({ message, code: undefined, metadata: undefined })),
@@ -27,14 +22,24 @@ const failedBodySchema = z.union([
   z.object({ choices: z.tuple([z.object({ error: errorSchema })], z.unknown()) }).transform((body) => body.choices[0]),
 ]);
 
+/** These come after a 200, with no status of their own. */
+const statusesByCode = new Map([
+  ['rate_limit_exceeded', 429],
+  ['context_length_exceeded', 400],
+]);
+
+/** The server's error answer, if that is what the SDK threw. */
+export function errorAnswerOf(cause: unknown): Omit<Refusal, 'service'> | undefined {
+  if (!(cause instanceof APIError) || cause.status === undefined) return undefined;
+  const reported = errorSchema.safeParse(cause.error).data;
+  const detail = reported ? detailOf(reported) : cause.message;
+  return { status: cause.status, detail, retryAfter: cause.headers?.get('retry-after'), cause };
+}
+
 export function chatError(cause: unknown, server: ChatServer, modelId: string): ModelError {
-  if (cause instanceof APIError && cause.status !== undefined) {
-    const reported = errorSchema.safeParse(cause.error).data;
-    const detail = reported ? detailOf(reported) : cause.message;
-    const retryAfter = cause.headers?.get('retry-after');
-    return explained({ status: cause.status, detail, retryAfter, cause }, server, modelId);
-  }
-  if (server.isLocal && neverConnected(cause)) {
+  const answer = errorAnswerOf(cause);
+  if (answer) return explained(answer, server, modelId);
+  if (server.isLocal && connectionErrorIn(cause)?.isHandshake === false) {
     const remedy = `${server.howToStart ?? 'start the server'}, or set ${server.urlVariable} to where it listens`;
     return new ModelError('setup', `Nothing answers at ${server.url.origin}: ${remedy}.`, {
       cause,
@@ -56,10 +61,17 @@ export function chatStreamError(cause: unknown, server: ChatServer, modelId: str
   return reported ?? brokenStreamError(server.label, cause);
 }
 
+export function failedResponseError(failure: ResponseFailure, server: ChatServer, modelId: string): ModelError {
+  return midAnswerError(errorSchema.parse(failure), server, modelId);
+}
+
 function errorInBody(body: unknown, server: ChatServer, modelId: string): ModelError | undefined {
   const reported = failedBodySchema.safeParse(body).data?.error;
-  if (!reported) return undefined;
-  const status = typeof reported.code === 'number' ? reported.code : 502;
+  return reported && midAnswerError(reported, server, modelId);
+}
+
+function midAnswerError(reported: z.infer<typeof errorSchema>, server: ChatServer, modelId: string): ModelError {
+  const status = typeof reported.code === 'number' ? reported.code : (statusesByCode.get(reported.code ?? '') ?? 502);
   return explained({ status, detail: detailOf(reported), cameMidAnswer: true, cause: undefined }, server, modelId);
 }
 

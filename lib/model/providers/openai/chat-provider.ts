@@ -10,38 +10,98 @@ import {
   type ServerFacts,
 } from '../../catalogue/catalogue.ts';
 import type { ModelRequest } from '../../model.ts';
-import type { Provider } from '../provider.ts';
-import { reportingStart } from '../streaming.ts';
+import type { CallWatch } from '../call-watch.ts';
+import { ToolsRefusedError } from '../failures.ts';
+import type { Provider, ProviderReply } from '../provider.ts';
 import { isPlainJson } from '../streaming-fetch.ts';
 import { chatClient } from './chat-client.ts';
-import { assertNoErrorIn, chatError, chatStreamError } from './chat-error.ts';
+import { assertNoErrorIn, chatError, chatStreamError, errorAnswerOf, failedResponseError } from './chat-error.ts';
 import { chatReply } from './chat-reply.ts';
 import { chatRequest } from './chat-request.ts';
 import { type ChatProviderName, type ChatServer, chatServer } from './chat-server.ts';
 import { joinChunks } from './chat-stream.ts';
 import { discoverLlamaModel } from './llama-server.ts';
 import { assertWholePromptRead, readOllamaContext } from './ollama-context.ts';
+import {
+  type Api,
+  apiFor,
+  asksForResponses,
+  type Feature,
+  type RefusedFeatures,
+  refusedFeature,
+} from './refused-features.ts';
+import { closingResponse, responsesReply } from './responses-reply.ts';
+import { responsesRequest } from './responses-request.ts';
+
+const paths: Record<Api, string> = { chat_completions: '/chat/completions', responses: '/responses' };
 
 export async function connectChatServer(
   name: ChatProviderName,
   choice: ModelChoice,
   env: NodeJS.ProcessEnv,
+  refusedByModel: RefusedFeatures,
 ): Promise<{ provider: Provider; facts: ModelFacts }> {
   const server = chatServer(name, env);
-  const client = chatClient(server, choice.timeoutMs);
-  const { id, ...served } = await servedModel(server, client, choice, env);
+  const { id, ...served } = await servedModel(server, chatClient(server, choice.timeoutMs), choice, env);
   const facts = describeModel(id, choice, { ...served, isLocal: server.isLocal });
+  const known = refusedByModel.get(id) ?? new Set<Feature>();
+  refusedByModel.set(id, known);
 
-  async function readCompletion(
+  /** Sends the request again without each feature that the server refuses. A refusal is free, and the set only grows. */
+  async function send(request: ModelRequest, call: CallWatch): Promise<ProviderReply> {
+    for (;;) {
+      // A copy, since a refusal is about what this request used, whatever other calls have learnt meanwhile.
+      const refused = new Set(known);
+      try {
+        return await sendWithout(refused, request, call);
+      } catch (cause) {
+        const answer = errorAnswerOf(cause);
+        if (!answer) throw cause;
+        const feature = refusedFeature(answer, refused);
+        if (feature) known.add(feature);
+        else if (refused.has('responses') && asksForResponses(answer.detail)) {
+          const message = `${server.label} has no Responses API. ${chatError(cause, server, id).message}`;
+          throw new ToolsRefusedError('rejected', message, { cause, maybeBilled: false });
+        } else throw cause;
+      }
+    }
+  }
+
+  async function sendWithout(refused: Set<Feature>, request: ModelRequest, call: CallWatch): Promise<ProviderReply> {
+    const api = apiFor(refused);
+    const body =
+      api === 'responses'
+        ? responsesRequest(request, facts, refused)
+        : chatRequest(request, facts, { server, cacheTtl: choice.cacheTtl, refused });
+    const { data: stream, response } = await chatClient(server, choice.timeoutMs, call)
+      .post<AsyncIterable<unknown>>(paths[api], { body, stream: true, signal: call.signal })
+      .withResponse();
+    const whole = await readWhole(api, stream, response, call).catch((cause) => {
+      throw chatStreamError(cause, server, id);
+    });
+
+    const reply =
+      api === 'responses' ? responsesReply(whole) : chatReply(whole, { reportsCost: name === 'openrouter' });
+    if ('failure' in reply) throw failedResponseError(reply.failure, server, id);
+    if (name === 'ollama' && reply.tokens) assertWholePromptRead(request, reply.tokens, facts.contextTokens);
+    return reply;
+  }
+
+  /** The answer as the server would have sent it without streaming. */
+  async function readWhole(
+    api: Api,
     stream: AsyncIterable<unknown>,
     response: Response,
-    { onStart }: ModelRequest,
+    call: CallWatch,
   ): Promise<unknown> {
-    if (!isPlainJson(response)) return joinChunks(reportingStart(checkedChunks(stream), onStart), server.label);
-    const completion: unknown = await response.json();
-    assertNoErrorIn(completion, server, id);
-    onStart?.();
-    return completion;
+    if (!isPlainJson(response)) {
+      const events = call.follow(checkedChunks(stream));
+      return api === 'responses' ? closingResponse(events, server.label) : joinChunks(events, server.label);
+    }
+    const whole: unknown = await response.json();
+    if (api === 'chat_completions') assertNoErrorIn(whole, server, id);
+    call.noteEvent();
+    return whole;
   }
 
   async function* checkedChunks(chunks: AsyncIterable<unknown>): AsyncGenerator<unknown> {
@@ -51,20 +111,7 @@ export async function connectChatServer(
     }
   }
 
-  const provider: Provider = {
-    async send(request, signal) {
-      const body = chatRequest(request, facts, { server, cacheTtl: choice.cacheTtl });
-      const { data: stream, response } = await client.chat.completions.create(body, { signal }).withResponse();
-      const completion = await readCompletion(stream, response, request).catch((cause) => {
-        throw chatStreamError(cause, server, id);
-      });
-      const reply = chatReply(completion, { reportsCost: name === 'openrouter' });
-      if (name === 'ollama' && reply.tokens) assertWholePromptRead(request, reply.tokens, facts.contextTokens);
-      return reply;
-    },
-    explain: (error) => chatError(error, server, id),
-  };
-  return { provider, facts };
+  return { provider: { send, explain: (error) => chatError(error, server, id) }, facts };
 }
 
 async function servedModel(

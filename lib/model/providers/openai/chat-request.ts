@@ -1,6 +1,6 @@
 import type {
   ChatCompletionContentPartText,
-  ChatCompletionCreateParamsStreaming,
+  ChatCompletionCreateParams,
   ChatCompletionMessageParam,
 } from 'openai/resources/chat/completions';
 import type { CacheTtl } from '../../../config/operator/model-settings.ts';
@@ -9,6 +9,7 @@ import type { ModelRequest, ReplyBlock, TextBlock, ToolResult, UserBlock } from 
 import { type CacheMark, withCacheMarks } from '../cache-control.ts';
 import { reasoningPayloadSchema } from './chat-reply.ts';
 import type { ChatServer } from './chat-server.ts';
+import type { Feature } from './refused-features.ts';
 
 type TextPart = ChatCompletionContentPartText & CacheMark;
 
@@ -21,8 +22,10 @@ interface Dialect {
 export function chatRequest(
   request: ModelRequest,
   facts: ModelFacts,
-  options: { server: ChatServer; cacheTtl: CacheTtl },
-): ChatCompletionCreateParamsStreaming {
+  options: { server: ChatServer; cacheTtl: CacheTtl; refused: ReadonlySet<Feature> },
+): ChatCompletionCreateParams {
+  const { refused } = options;
+  const stream = !refused.has('stream');
   const dialect = { cacheTtl: options.cacheTtl, usesParts: facts.minCachedTokens !== undefined };
   const tools = request.tools.map(({ name, description, inputSchema }) => ({
     type: 'function' as const,
@@ -30,8 +33,8 @@ export function chatRequest(
   }));
   return {
     model: facts.id,
-    stream: true,
-    stream_options: { include_usage: true },
+    stream,
+    stream_options: stream && !refused.has('stream_options') ? { include_usage: true } : undefined,
     messages: [
       ...promptMessages('system', request.system, dialect),
       ...request.messages.flatMap((message) =>
@@ -39,18 +42,16 @@ export function chatRequest(
       ),
     ],
     tools: tools.length > 0 ? tools : undefined,
-    ...settings(options.server, facts, request.maxTokens),
+    // The old name goes first: a server that wants the new one says so, while one that lacks it may ignore it.
+    [refused.has('max_tokens') ? 'max_completion_tokens' : 'max_tokens']: request.maxTokens,
+    ...settings(options.server, facts),
   };
 }
 
-function settings(server: ChatServer, { effort }: ModelFacts, maxTokens: number): object {
-  if (server.provider === 'openrouter') {
-    // Otherwise the call may go to a host that ignores the tools or the output limit.
-    return { max_tokens: maxTokens, reasoning: effort && { effort }, provider: { require_parameters: true } };
-  }
-  // OpenAI's reasoning models refuse the old name, and other servers may ignore the new one.
-  const isOpenAi = /(^|\.)(api\.openai\.com|azure\.com)$/.test(server.url.hostname);
-  return { [isOpenAi ? 'max_completion_tokens' : 'max_tokens']: maxTokens, reasoning_effort: effort };
+function settings(server: ChatServer, { effort }: ModelFacts): object {
+  if (server.provider !== 'openrouter') return { reasoning_effort: effort };
+  // Otherwise the call may go to a host that ignores the tools or the output limit.
+  return { reasoning: effort && { effort }, provider: { require_parameters: true } };
 }
 
 function promptMessages(role: 'system' | 'user', blocks: UserBlock[], dialect: Dialect): ChatCompletionMessageParam[] {

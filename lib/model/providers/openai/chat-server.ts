@@ -62,7 +62,8 @@ export function chatServer(provider: ChatProviderName, env: NodeJS.ProcessEnv): 
   // A bare host and port means the preset's usual path on it.
   if (isSelfRun && url.pathname === '/') url.pathname = new URL(preset.usualUrl).pathname;
 
-  const needsKey = provider === 'openrouter' || url.hostname === 'api.openai.com';
+  // A server that the user names says for itself whether it wants a key.
+  const needsKey = provider === 'openrouter' || (provider === 'openai' && !env[preset.urlVariable]?.trim());
   const readKey = needsKey ? requireApiKey : readApiKey;
   const apiKey = preset.keyVariable ? readKey(env, preset.keyVariable) : undefined;
   if (provider !== 'openai') return { ...preset, provider, url, apiKey, isLocal: isSelfRun };

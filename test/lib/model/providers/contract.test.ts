@@ -1,10 +1,25 @@
-import { describe, expect, it, vi } from 'vitest';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { providerNames } from '../../../../lib/config/provider-name.ts';
+import { createModel } from '../../../../lib/model/create-model.ts';
 import { ModelError, ModelRetiredError } from '../../../../lib/model/model-error.ts';
+import { selfSigned } from '../../../support/model-certificate.ts';
 import { counted } from '../../../support/model-protocols.ts';
-import { connectProvider, keys, modelRequest, providers } from '../../../support/model-providers.ts';
+import {
+  connectProvider,
+  keys,
+  modelChoice,
+  modelRequest,
+  providerEnv,
+  providers,
+} from '../../../support/model-providers.ts';
+import { startModelServer } from '../../../support/model-server.ts';
 
 const call = { id: 'call_1', name: 'read_file', input: { path: 'src/é.ts' } };
+
+function useFakeTimeouts() {
+  vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
+  onTestFinished(() => vi.useRealTimers());
+}
 
 describe.each(providerNames.filter((name) => name !== 'rules'))('%s', (provider) => {
   const { protocol, path, key, isLocal } = providers[provider];
@@ -195,6 +210,13 @@ describe.each(providerNames.filter((name) => name !== 'rules'))('%s', (provider)
     },
   );
 
+  it('reads whole input between thinking and a stray tag', async () => {
+    const rawInput = `<think>Or {"path":"draft"}?</think>${JSON.stringify(call.input)}</tool_call>`;
+    const { model } = await answering(protocol.answer({ call, rawInput, stop: 'tool_use' }));
+
+    expect(await model.complete(modelRequest())).toMatchObject({ stop: 'tool_use', content: [call] });
+  });
+
   it('takes a call that streams no input as one without arguments', async () => {
     const { model } = await answering(protocol.answer({ call, rawInput: '', stop: 'tool_use' }));
 
@@ -246,9 +268,50 @@ describe.each(providerNames.filter((name) => name !== 'rules'))('%s', (provider)
 
   it.each(['hang', 'stall'])('times out on a %s', async (answer) => {
     const { model, server } = await connectProvider(provider, { timeoutMs: 100 });
-    server.answers = [answer];
+    useFakeTimeouts();
+    server.answers = [
+      () => {
+        setImmediate(() => vi.advanceTimersByTime(100));
+        return answer;
+      },
+    ];
 
     await expect(model.complete(modelRequest())).rejects.toMatchObject({ failure: 'timeout', maybeBilled: true });
+  });
+
+  it('times out on silence after the first event', async () => {
+    const { model } = await answering({ ...protocol.answer({ text: 'Fine.' }), afterStart: new Promise(() => {}) });
+    useFakeTimeouts();
+
+    const pending = model.complete(modelRequest({ onStart: () => void vi.advanceTimersByTime(60_000) }));
+
+    await expect(pending).rejects.toMatchObject({
+      failure: 'timeout',
+      maybeBilled: true,
+      message: expect.stringMatching(/sent nothing for 60 s\. ASSAY_MODEL_TIMEOUT_SECONDS/),
+    });
+  });
+
+  it('lets an answer take longer than the limit, if no silence does', async () => {
+    let start: () => void;
+    const afterStart = new Promise((resolve) => (start = resolve));
+    const wait = () => vi.advanceTimersByTime(59_000);
+    const { model } = await answering(() => {
+      wait();
+      return { ...protocol.answer({ text: 'Fine.' }), afterStart };
+    });
+    useFakeTimeouts();
+
+    expect(
+      await model.complete(
+        modelRequest({
+          onStart: () => {
+            wait();
+            start();
+          },
+        }),
+      ),
+    ).toMatchObject({ stop: 'end' });
   });
 
   it('stops at the signal, and sends nothing after it', async () => {
@@ -268,11 +331,25 @@ describe.each(providerNames.filter((name) => name !== 'rules'))('%s', (provider)
   it('is not billed when nothing listens, and says how to start a local server', async () => {
     const { model, server } = await answering();
     await server.close();
+    // An HTTP/2 client reports the failure in another way while a large body waits to be written.
+    const system = [{ type: 'text', text: 'Review the change. '.repeat(20_000) }];
 
-    const error = await model.complete(modelRequest()).catch((thrown) => thrown);
+    const error = await model.complete(modelRequest({ system })).catch((thrown) => thrown);
 
     expect(error).toMatchObject({ failure: isLocal ? 'setup' : 'unavailable', maybeBilled: false });
     expect(error.message).toMatch(isLocal ? /^Nothing answers at http.*_BASE_URL/ : /ECONNREFUSED/);
+  });
+
+  it('is not billed when TLS fails, and says so', async () => {
+    const server = await startModelServer({ http2: protocol.http2, tls: selfSigned() });
+
+    const error = await createModel(modelChoice(provider), providerEnv(server.url))
+      .then((model) => model.complete(modelRequest()))
+      .catch((thrown) => thrown);
+
+    expect(error).toMatchObject({ failure: 'unavailable', maybeBilled: false });
+    expect(error.message).toMatch(/TLS handshake failed \(DEPTH_ZERO_SELF_SIGNED_CERT\).*NODE_EXTRA_CA_CERTS/);
+    expect(server.requests).toEqual([]);
   });
 
   it('carries tools in text once the server refuses them', async () => {

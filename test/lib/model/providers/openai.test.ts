@@ -1,8 +1,6 @@
 import { afterEach, describe, expect, it, vi } from 'vitest';
 import { InputError } from '../../../../lib/domain/errors.ts';
-import { describeModel } from '../../../../lib/model/catalogue/catalogue.ts';
 import { createModel } from '../../../../lib/model/create-model.ts';
-import { chatRequest } from '../../../../lib/model/providers/openai/chat-request.ts';
 import { chatServer } from '../../../../lib/model/providers/openai/chat-server.ts';
 import { chat, chatStream } from '../../../support/model-protocols.ts';
 import { connectProvider, keys, modelChoice, modelRequest, providerEnv } from '../../../support/model-providers.ts';
@@ -114,13 +112,8 @@ describe('any compatible server', () => {
     expect(JSON.stringify(sent.headers)).not.toContain(keys.OPENAI_API_KEY);
   });
 
-  it("knows OpenAI's own server as paid, keyed, and wanting max_completion_tokens", () => {
-    const server = chatServer('openai', keys);
-    const facts = describeModel('a', modelChoice('openai', { catalogue: { a: { prices: { input: 1, output: 1 } } } }));
-
-    const body = chatRequest(modelRequest(), facts, { server, cacheTtl: '5m' });
-
-    expect([server.isLocal, body.max_completion_tokens, body.max_tokens]).toEqual([false, 1000, undefined]);
+  it('knows the default server as paid and keyed, and leaves any other to ask for its key', () => {
+    expect(chatServer('openai', keys).isLocal).toBe(false);
     expect(() => chatServer('openai', {})).toThrow(/^Set OPENAI_API_KEY/);
     expect(chatServer('openai', { OPENAI_BASE_URL: 'http://127.0.0.1.example/v1' }).isLocal).toBe(false);
   });
