@@ -48,9 +48,11 @@ export class Setbacks {
   #judge(what: string, error: unknown): Setback {
     const message = messageOf(error);
     if (error instanceof BudgetError) {
-      const reason = this.#policy.capNotice;
-      this.#journal.raise('budget_reached', reason);
-      return { reason, isLimit: true };
+      const reason = error.reasonWith(this.#policy.capNotice);
+      const isLimit = error.failure === undefined;
+      this.#journal.raise('budget_reached', this.#policy.capNotice);
+      if (!isLimit) this.#journal.raise('stage_failed', reason);
+      return { reason, isLimit };
     }
     if (this.#signal?.aborted) {
       const reason = 'The review ran out of time.';

@@ -25,7 +25,7 @@ export async function fundedAnswer(question: Question, reference: RunReference, 
     } catch (error) {
       if (isPassing(error) && !attempt.isLast) throw error;
       services.log.warn('The question was not answered', { question: reference.id, error });
-      const reason = error instanceof BudgetError ? budget.capNotice : messageOf(error);
+      const reason = error instanceof BudgetError ? error.reasonWith(budget.capNotice) : messageOf(error);
       return { markdown: `Assay could not answer. ${safeLine(reason, 400)}`, withdraws: false };
     }
   };

@@ -52,7 +52,7 @@ export async function draftGuidance({ byPull }: ReviewHistory, model: Model, bud
     const markdown = items.length > 0 ? guidanceMarkdown(items, shown.comments) : undefined;
     return { markdown, items: items.length, dropped };
   } catch (cause) {
-    if (cause instanceof BudgetError) throw new BudgetError(budget.capNotice, { cause });
+    if (cause instanceof BudgetError) throw new BudgetError(cause.reasonWith(budget.capNotice), { cause });
     if (cause instanceof ModelError && cause.failure === 'setup') throw new InputError(cause.message, { cause });
     throw cause;
   }

@@ -65,7 +65,7 @@ function standingOf({ reading, findings }: Tour): Pick<Onboarding, 'status' | 'r
 function reasonFor(error: unknown, { capNotice }: Budget, { journal, signal }: ConversationContext): string {
   if (error instanceof BudgetError) {
     journal.raise('budget_reached', capNotice);
-    return capNotice;
+    return error.reasonWith(capNotice);
   }
   if (signal?.aborted) return 'It ran out of time.';
   const isSetup = error instanceof InputError || (error instanceof ModelError && error.failure === 'setup');

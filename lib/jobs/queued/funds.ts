@@ -3,7 +3,7 @@ import { messageOf } from '../../domain/errors.ts';
 import type { Grant, SpendCaps } from '../../model/ledger.ts';
 import type { Model } from '../../model/model.ts';
 import { charging } from '../../model/wrappers/charging.ts';
-import { Meter } from '../../model/wrappers/meter.ts';
+import { type FailedSpend, Meter } from '../../model/wrappers/meter.ts';
 import type { PullKey, RunReference } from '../../store/pull-key.ts';
 import type { Budget } from '../models/open-models.ts';
 import { PausedError } from './brake.ts';
@@ -18,6 +18,8 @@ export interface Funding {
   attemptId: string;
   /** What earlier attempts have taken of the cap for one review. */
   spentUsd: number;
+  /** The part of it that bought no answer. */
+  failed?: FailedSpend | undefined;
   noticeOf?(grant: Grant, caps: SpendCaps): string;
 }
 
@@ -29,14 +31,14 @@ export async function fundingOf(request: RunReference, { store }: JobServices): 
 
 /** Does `work` on one grant from the ledger, and returns the remainder on every way out. */
 export async function withFunds<Result>(
-  { pull, attemptId, spentUsd, noticeOf = capNotice }: Funding,
+  { pull, attemptId, spentUsd, failed, noticeOf = capNotice }: Funding,
   services: JobServices,
   work: (budget: Budget) => Promise<Result>,
 ): Promise<Result> {
   const { caps } = services.settings;
   const ledger = services.store.ledger(pull, caps);
   const grant = await ledger.take(attemptId, Math.max(0, caps.reviewUsd - spentUsd));
-  const meter = new Meter(grant.amountUsd);
+  const meter = new Meter(grant.amountUsd, failed);
   const charged = chargingInStore(pull, attemptId, services);
   try {
     return await work({ meter, earlierUsd: spentUsd, charged, capNotice: noticeOf(grant, caps) });

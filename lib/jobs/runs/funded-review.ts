@@ -24,6 +24,12 @@ export async function fundedReview(
   const { id, attempts, mode, model, origin, requestId, writeMode, earlierUsd = 0 } = run.record;
   // From the charges, as a killed attempt never got to add its cost to the run.
   const spentUsd = attempts > 1 ? Math.max(0, (await store.charges.total(run.record, id)).costUsd - earlierUsd) : 0;
+  // The run as it was before this attempt says why the last one failed.
+  const message = runs.find((earlier) => earlier.id === id && earlier.status === 'waiting')?.reason;
+  const failed =
+    message && spentUsd > 0
+      ? { message, usd: Math.min(spentUsd, await store.charges.unansweredUsd(run.record, id)) }
+      : undefined;
   // A comparison shows all that a model finds, whatever is known already.
   const history = origin === 'comparison' ? undefined : await storedHistory(store, runs, writeMode);
   const noteLoss = (error: unknown): void => services.log.warn('A trace was not stored', { reason: messageOf(error) });
@@ -47,7 +53,7 @@ export async function fundedReview(
     canRetryLater: !attempt.isLast,
   };
 
-  const funding = { pull: run.record, attemptId: `${id}#${attempts}`, spentUsd };
+  const funding = { pull: run.record, attemptId: `${id}#${attempts}`, spentUsd, failed };
   const reviewing = withFunds(funding, services, (budget) => reviewPull(opened, { ...options, budget }, history));
   const { review, files } = await reviewing.finally(async () => {
     stop();

@@ -3,7 +3,7 @@ import type { SpendCaps } from '../../model/ledger.ts';
 import type { Model } from '../../model/model.ts';
 import { ModelError } from '../../model/model-error.ts';
 import { charging } from '../../model/wrappers/charging.ts';
-import { BudgetError, Meter } from '../../model/wrappers/meter.ts';
+import { BudgetError, type FailedSpend, Meter } from '../../model/wrappers/meter.ts';
 import { withComplete } from '../../model/wrappers/with-complete.ts';
 import { dayMs } from '../../store/utc-day.ts';
 import type { Budget } from '../models/open-models.ts';
@@ -45,8 +45,8 @@ class DayMeter extends Meter {
   }
 }
 
-/** The least that the four caps leave for one review. */
-export function watchBudget(accounts: Accounts, caps: SpendCaps): Budget {
+/** The least that the four caps leave for one review. `failed` is what earlier tries at it lost. */
+export function watchBudget(accounts: Accounts, caps: SpendCaps, failed: FailedSpend | undefined): Budget {
   const { state, repository, pull } = accounts;
   const spentTodayUsd = state.spentTodayUsd();
   const limits = [
@@ -67,7 +67,8 @@ export function watchBudget(accounts: Accounts, caps: SpendCaps): Budget {
   const leftUsd = Math.max(0, cap - spent);
   const capNotice = `The cap of $${cap} for ${scope} cannot cover another model call. Raise it with ${setting}.`;
   // What a whole day's money cannot finish, tomorrow's will not either.
-  const meter = isDaily && spent > 0 ? new DayMeter(leftUsd, capNotice) : new Meter(leftUsd);
+  const meter =
+    isDaily && spent > 0 ? new DayMeter(leftUsd, capNotice) : new Meter(leftUsd, spent > 0 ? failed : undefined);
   const charged = chargingInState(accounts);
   return { meter, capNotice, charged: (model) => charged(awaitingSetup(model)) };
 }

@@ -10,6 +10,7 @@ import { readPullRequest } from '../../github/read/pull-request.ts';
 import { withdrawStaleStance } from '../../github/write/stance.ts';
 import { ModelError } from '../../model/model-error.ts';
 import type { Checkpoint, Checkpoints } from '../../model/wrappers/checkpoint.ts';
+import type { FailedSpend } from '../../model/wrappers/meter.ts';
 import { type OpenedPull, openPull } from '../pull/open-pull.ts';
 import { type NamedPull, type NamedPullResult, reviewNamedPull, storelessGate } from '../pull/review-named-pull.ts';
 import type { ReviewOptions } from '../review-change.ts';
@@ -45,6 +46,7 @@ export class Watcher {
   readonly #client: GitHubClient;
   /** By pull request: the answers that its interrupted review has already paid for. */
   readonly #answers = new Map<PullState, { byCall: Map<string, Checkpoint>; startedAt: number }>();
+  readonly #failed = new WeakMap<PullState, FailedSpend | undefined>();
   /** Not stored, so that a restart with a higher cap goes on at once. */
   readonly #cappedUntil = new Map<RepositoryState, number>();
   #rationedUntil = 0;
@@ -149,19 +151,18 @@ export class Watcher {
     if (this.#lookOf(live) !== this.#lookOf(listed)) return;
 
     this.report({ type: 'started', pull: listed });
-    const budget = watchBudget(due, {
-      ...settings.caps,
-      reviewUsd: this.options.maxCostUsd ?? settings.caps.reviewUsd,
-    });
+    const caps = { ...settings.caps, reviewUsd: this.options.maxCostUsd ?? settings.caps.reviewUsd };
+    const budget = watchBudget(due, caps, this.#failed.get(pull));
     const result = await reviewNamedPull(
       { ...this.request, repository: listed.repository, pull: listed.number },
       { ...this.options, budget, ...this.#keptFor(pull), canRetryLater: true },
-    );
+    ).finally(() => this.#failed.set(pull, budget.meter.failed));
     const misconfiguration = misconfigurationOf(result.review);
     if (misconfiguration) throw new InputError(misconfiguration);
 
     await this.report({ type: 'reviewed', pull: listed, ...result });
     this.#answers.delete(pull);
+    this.#failed.delete(pull);
     pull.setAside = undefined;
     if (result.review.status === 'superseded') return;
     pull.reviewed = [...pull.reviewed.filter((head) => head !== headOf(listed)), headOf(listed)].slice(-maxHeadsKept);

@@ -1,3 +1,4 @@
+import { messageOf } from '../../domain/errors.ts';
 import { dollars } from '../../domain/quantities.ts';
 import { addUsage, noUsage, type Usage } from '../../domain/usage.ts';
 import type { Model, ModelReply, ModelRequest } from '../model.ts';
@@ -8,6 +9,25 @@ import { withComplete } from './with-complete.ts';
 /** The call was not made, because its worst case does not fit in what is left. */
 export class BudgetError extends Error {
   override readonly name: string = 'BudgetError';
+  /** Set when the call would have fitted but for what failed calls were charged: the last of their messages. */
+  readonly failure: string | undefined;
+
+  constructor(message: string, options: ErrorOptions & { failure?: string | undefined } = {}) {
+    super(message, options);
+    this.failure = options.failure;
+  }
+
+  /** The reason to show. A higher cap is poor advice by itself when failures used this one up. */
+  reasonWith(capNotice: string): string {
+    if (this.failure === undefined) return capNotice;
+    return `Failed model calls used up the budget. ${this.failure.replace(/\.?$/, '.')} ${capNotice}`;
+  }
+}
+
+/** What calls without an answer were charged, and why the last one failed. */
+export interface FailedSpend {
+  usd: number;
+  message: string;
 }
 
 interface Reservation {
@@ -21,9 +41,12 @@ export class Meter {
   readonly #inFlight = new Set<Reservation>();
   #usage = noUsage;
   #calls = 0;
+  #failed: FailedSpend | undefined;
 
-  constructor(capUsd: number) {
+  /** `failedEarlier` is what earlier attempts at the same work lost, and so is missing from this cap. */
+  constructor(capUsd: number, failedEarlier?: FailedSpend) {
     this.capUsd = capUsd;
+    this.#failed = failedEarlier;
   }
 
   /** Of the calls that have ended. One whose outcome is unknown counts at its worst case. */
@@ -34,6 +57,10 @@ export class Meter {
   /** How many calls were let through, failed ones included. */
   get calls(): number {
     return this.#calls;
+  }
+
+  get failed(): FailedSpend | undefined {
+    return this.#failed;
   }
 
   wrap(model: Model): Model {
@@ -58,7 +85,10 @@ export class Meter {
       return reply;
     } catch (error) {
       const isFree = error instanceof ModelError && !error.maybeBilled;
-      if (!isFree) this.#usage = addUsage(this.#usage, { ...noUsage, costUsd: usd });
+      if (!isFree) {
+        this.#usage = addUsage(this.#usage, { ...noUsage, costUsd: usd });
+        this.#failed = { usd: (this.#failed?.usd ?? 0) + usd, message: messageOf(error) };
+      }
       throw error;
     } finally {
       this.#inFlight.delete(reservation);
@@ -88,6 +118,7 @@ export class Meter {
     const left = Math.max(0, this.capUsd - this.#usage.costUsd);
     return new BudgetError(
       `The next model call could cost ${dollars(usd)}, but only ${dollars(left)} of the ${dollars(this.capUsd)} budget is left.`,
+      { failure: this.#failed && usd <= left + this.#failed.usd ? this.#failed.message : undefined },
     );
   }
 }

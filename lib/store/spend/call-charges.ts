@@ -21,8 +21,18 @@ export class CallCharges {
 
   /** Of one attempt, or of all whose ids are `attemptId` and a `#` and more. */
   async total(pull: PullKey, attemptId: string): Promise<Usage> {
+    return (await this.#list(pull, attemptId)).reduce(addUsage, noUsage);
+  }
+
+  /** The part of that total which stands at its worst case, since no answer was counted. */
+  async unansweredUsd(pull: PullKey, attemptId: string): Promise<number> {
+    const unanswered = (await this.#list(pull, attemptId)).filter((usage) => usage.outputTokens === 0);
+    return unanswered.reduce(addUsage, noUsage).costUsd;
+  }
+
+  async #list(pull: PullKey, attemptId: string): Promise<Usage[]> {
     const charges = await this.table.list({ pk: pullPartition(pull), prefix: prefixOf(attemptId) }, chargeSchema);
-    return charges.map((charge) => charge.usage).reduce(addUsage, noUsage);
+    return charges.map((charge) => charge.usage);
   }
 }
 
