@@ -20,7 +20,7 @@ const bundled = { ...shared, globalSetup: 'test/e2e/build-first.ts' };
 const mainPath = [
   'test/e2e/worker-{review,once,retry}.test.ts',
   'test/e2e/{webhook,faults,eval-run}.test.ts',
-  'test/e2e/cli-{local,pull,bedrock,config}.test.ts',
+  'test/e2e/cli-{local,pull,bedrock,providers,process,config}.test.ts',
 ];
 
 export default defineConfig({

@@ -1,4 +1,7 @@
+import type { ChildProcess } from 'node:child_process';
+import { once } from 'node:events';
 import { existsSync, readFileSync } from 'node:fs';
+import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { startBedrockStandIn } from '../../infra/local/bedrock/stand-in.ts';
@@ -11,6 +14,7 @@ import { GitRepository } from '../support/git-repository.ts';
 import { converse, messages } from '../support/model-protocols.ts';
 import { startModelServer } from '../support/model-server.ts';
 import { startOidcServer } from '../support/oidc-server.ts';
+import { signal } from '../support/pipeline.ts';
 import { failures, reports, scriptedModel } from '../support/scripted-model.ts';
 
 const role = 'arn:aws:iam::111122223333:role/assay';
@@ -286,5 +290,45 @@ describe('text from outside', () => {
     const { run } = await open({ files: { [path]: cartChange.after['cart.js'] }, answer });
     const { commands } = await run({ mode: 'quick' });
     expect(commands).toEqual([{ name: 'error', file: path, line: '3', title: expect.any(String), message: body }]);
+  });
+});
+
+describe('the step', () => {
+  it.skipIf(!existsSync('/dev/full'))('fails with the cause when its summary cannot be written', async () => {
+    const { run } = await open();
+
+    const { code, commands, outputs } = await run(
+      { 'fail-on-degraded': 'false' },
+      { env: { ...awsKeys, GITHUB_STEP_SUMMARY: '/dev/full' } },
+    );
+
+    expect([code, outputs.status]).toEqual([2, 'complete']);
+    expect(commands.at(-1).message).toMatch(/summary could not be written: ENOSPC/);
+  });
+
+  it('fails with the cause when its outputs cannot be written', async () => {
+    const { run } = await open();
+
+    await expect(run({}, { env: { ...awsKeys, RUNNER_TEMP: '/dev/null' } })).rejects.toThrow(
+      /outputs could not be written: ENOTDIR/,
+    );
+  });
+
+  it('ends its review when the job is cancelled', async () => {
+    const { run, pull } = await open();
+    let step: ChildProcess;
+    const hungUp = signal();
+    const model = createServer((request) => {
+      request.resume().socket.on('close', hungUp.fire);
+      step.kill('SIGINT');
+    });
+    await once(model.listen(0, '127.0.0.1'), 'listening');
+    onTestFinished(() => void model.close());
+    const inputs = { provider: 'openai', model: 'coder', 'base-url': `http://127.0.0.1:${model.address().port}/v1` };
+
+    await expect(run(inputs, { onStep: (started) => (step = started) })).rejects.toThrow('left no outputs');
+
+    await hungUp.fired;
+    expect([step.signalCode, pull.reviews]).toEqual(['SIGINT', []]);
   });
 });

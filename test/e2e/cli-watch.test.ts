@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -293,4 +293,60 @@ test('refuses bad usage, and leaves a file that is not its state as it is', asyn
   expect(await scan(['--interval', '0'])).toEqual(refusal('--interval must be a whole number'));
   expect(await scan(['shop'])).toEqual(refusal('use owner/repo'));
   expect(await scan(['--post'], { GITHUB_TOKEN: undefined })).toEqual(refusal('needs a token'));
+});
+
+test('a scan with nothing due notes what has closed, the last open pull request included', async () => {
+  const pulls = [repository.openPull({ files }), repository.openPull({ files })];
+  const closed = () => {
+    const [stored] = Object.values(JSON.parse(readFileSync(stateFile, 'utf8')).repositories);
+    return pulls.map(({ number }) => stored.pulls[number].closedAt !== undefined);
+  };
+  await scan();
+
+  pulls[0].close();
+  await scan();
+  expect(closed()).toEqual([true, false]);
+
+  pulls[1].close();
+  await scan();
+  expect(closed()).toEqual([true, true]);
+});
+
+test('SIGHUP ends it at once, and frees its lock', async () => {
+  repository.openPull({ files });
+  const model = holdTheModel();
+  const watch = keepWatching();
+  await model.asked;
+
+  watch.child.kill('SIGHUP');
+
+  expect(await watch.closed).toEqual([null, 'SIGHUP']);
+  expect(readdirSync(join(stateFile, '..'))).toEqual(['watch.json']);
+  model.release();
+});
+
+test.skipIf(!existsSync('/dev/full'))('stops at a review that it cannot print, which keeps its turn', async () => {
+  repository.openPull({ files });
+  repository.openPull({ files });
+  const [args, options] = invocation(['--interval', '1']);
+
+  const { code, stderr } = await runAssay(args, { ...options, shell: 'exec "$@" > /dev/full' });
+
+  expect([code, bedrock.calls.length]).toEqual([2, 1]);
+  expect(stderr).toContain('ENOSPC');
+  await scan();
+  expect(bedrock.calls).toHaveLength(3);
+});
+
+test("names the failure that used up a pull request's cap in an earlier scan", async () => {
+  repository.openPull({ files });
+  bedrock.answer = () => ({ ...reporting(offByOne), cutOff: 'end' });
+  const child = startAssay(...invocation(['--interval', '1', '--format', 'json'], { ASSAY_CAP_PULL_USD: '1' }));
+  onTestFinished(() => child.kill('SIGKILL'));
+
+  const [printed] = await once(child.stdout.setEncoding('utf8'), 'data');
+
+  expect(JSON.parse(printed).review.reason).toMatch(
+    /^Failed model calls used up the budget.*cut off.*this pull request/,
+  );
 });

@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { devNull, tmpdir } from 'node:os';
@@ -17,6 +17,8 @@ export interface ActionJob {
   env?: NodeJS.ProcessEnv;
   actionPath?: string;
   workspace?: string;
+  /** Is given each step's process. */
+  onStep?: (step: ChildProcess) => void;
 }
 
 /** Runs the steps of action.yml as GitHub's runner does: expressions are pasted in as text, and bash runs a file. */
@@ -65,6 +67,7 @@ export async function runActionSteps({ actionPath = projectRoot, inputs = {}, ..
     const cwd = expand(step['working-directory'] ?? jobEnv.GITHUB_WORKSPACE);
     const script = saved(`step-${index}.sh`, expand(step.run));
     const child = spawn(step.shell, ['--noprofile', '--norc', '-eo', 'pipefail', script], { cwd, env });
+    job.onStep?.(child);
     const [stdout, stderr] = await Promise.all([text(child.stdout), text(child.stderr), once(child, 'close')]);
     log += stdout + stderr;
     code = child.exitCode;
@@ -77,7 +80,7 @@ export async function runActionSteps({ actionPath = projectRoot, inputs = {}, ..
   if (!('steps.review.outputs.status' in context)) throw new Error(`The Action left no outputs:\n${log}`);
 
   const outputs = Object.fromEntries(Object.entries(action.outputs).map(([name, { value }]) => [name, expand(value)]));
-  return { code, log, commands: commandsIn(log), outputs, summary: readFileSync(jobEnv.GITHUB_STEP_SUMMARY, 'utf8') };
+  return { code, log, commands: commandsIn(log), outputs, summary: readFileSync(join(temp, 'summary.md'), 'utf8') };
 }
 
 /** The workflow commands that the runner would obey. */

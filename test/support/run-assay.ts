@@ -10,6 +10,8 @@ export interface AssayOptions {
   /** Undefined takes a variable away. */
   env?: NodeJS.ProcessEnv;
   input?: string | Uint8Array;
+  /** A bash script around the command, which is `"$@"` in it. */
+  shell?: string;
 }
 
 // Nothing else is inherited, so a developer's own tokens, profiles and endpoints cannot reach a test.
@@ -27,8 +29,10 @@ const baseEnv = {
 };
 
 /** Starts the built `assay` command. */
-export function startAssay(args: string[], { cwd, env, input }: AssayOptions): ChildProcessWithoutNullStreams {
-  const child = spawn(process.execPath, [join(cliBundle, 'assay.js'), ...args], { cwd, env: { ...baseEnv, ...env } });
+export function startAssay(args: string[], { cwd, env, input, shell }: AssayOptions): ChildProcessWithoutNullStreams {
+  const command = [process.execPath, join(cliBundle, 'assay.js'), ...args];
+  const [program, ...rest] = shell ? ['bash', '--norc', '-c', shell, 'bash', ...command] : command;
+  const child = spawn(program, rest, { cwd, env: { ...baseEnv, ...env } });
   // It may refuse its input before the end.
   child.stdin.on('error', () => {}).end(input);
   return child;
