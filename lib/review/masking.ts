@@ -37,28 +37,42 @@ export async function maskedFile(
   file: ChangedFile,
   review?: { journal: Journal; placeholders: Placeholders },
 ): Promise<ChangedFile> {
-  const secrets = await secretsByLine(file);
+  const lines = file.hunks.flatMap((hunk) => hunk.lines);
+  const secrets = await secretsByLine(lines, file.path, file.previousPath ?? file.path);
   if (secrets.size === 0) return file;
 
   review?.journal.raise('secret_detected', `${file.path} holds what looks like a secret. No model saw it.`);
-  const maskedLine = (line: DiffLine): DiffLine => {
-    let text = '';
-    let copiedTo = 0;
-    for (const secret of (secrets.get(line) ?? []).sort((a, b) => a.column - b.column)) {
-      if (secret.column >= copiedTo) {
-        text += line.text.slice(copiedTo, secret.column);
-        text += review?.placeholders.number(secret) ?? plainPlaceholder(secret.kind);
-      }
-      copiedTo = Math.max(copiedTo, secret.column + secret.value.length);
-    }
-    return { ...line, text: text + line.text.slice(copiedTo) };
-  };
+  const maskedLine = (line: DiffLine): DiffLine => ({ ...line, text: maskedText(line, secrets, review?.placeholders) });
   return { ...file, hunks: file.hunks.map((hunk) => ({ ...hunk, lines: hunk.lines.map(maskedLine) })) };
 }
 
+/** A hunk as GitHub gives it with a comment: cut off at that line, and with a marker before each. */
+export async function maskedHunk(diffHunk: string, path: string): Promise<string> {
+  const rows = diffHunk.split('\n');
+  const markers = rows.map((row) => /^[-+ ]?/.exec(row)?.[0] ?? '');
+  const lines = rows.map((row, index): DiffLine => {
+    const kind = row.startsWith('+') ? 'added' : row.startsWith('-') ? 'deleted' : 'context';
+    return { kind, text: row.slice(markers[index]?.length) };
+  });
+  const secrets = await secretsByLine(lines, path, path);
+  return lines.map((line, index) => markers[index] + maskedText(line, secrets)).join('\n');
+}
+
+function maskedText(line: DiffLine, secrets: Map<DiffLine, FoundSecret[]>, placeholders?: Placeholders): string {
+  let text = '';
+  let copiedTo = 0;
+  // An unchanged line has the secrets of both sides.
+  for (const secret of (secrets.get(line) ?? []).toSorted((a, b) => a.column - b.column)) {
+    if (secret.column >= copiedTo) {
+      text += line.text.slice(copiedTo, secret.column) + (placeholders?.number(secret) ?? plainPlaceholder(secret.kind));
+    }
+    copiedTo = Math.max(copiedTo, secret.column + secret.value.length);
+  }
+  return text + line.text.slice(copiedTo);
+}
+
 /** Each side is read as one text, since a key spans many lines and a value may stand below its name. */
-async function secretsByLine({ path, previousPath = path, hunks }: ChangedFile): Promise<Map<DiffLine, FoundSecret[]>> {
-  const lines = hunks.flatMap((hunk) => hunk.lines);
+async function secretsByLine(lines: DiffLine[], path: string, previousPath: string): Promise<Map<DiffLine, FoundSecret[]>> {
   const sides = [
     { path, lines: lines.filter(({ kind }) => kind !== 'deleted') },
     { path: previousPath, lines: lines.filter(({ kind }) => kind !== 'added') },

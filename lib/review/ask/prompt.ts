@@ -1,5 +1,5 @@
 import type { ToolSpec } from '../../model/model.ts';
-import { masked, maskedStart } from '../masking.ts';
+import { maskedHunk, maskedStart } from '../masking.ts';
 import { fenced } from '../prompts/fence.ts';
 import type { Question, Remark } from './question.ts';
 
@@ -56,6 +56,6 @@ async function remarkText({ author, isOurs, text }: Remark): Promise<string> {
 
 /** GitHub's hunk ends at the line that was commented on. */
 async function placeText({ path, line, diffHunk = '' }: NonNullable<Question['place']>): Promise<string> {
-  const code = (await masked(diffHunk)).split('\n').slice(-hunkLines).join('\n');
+  const code = (await maskedHunk(diffHunk, path)).split('\n').slice(-hunkLines).join('\n');
   return `${JSON.stringify(path)}${line ? `, line ${line}` : ''}\n${code.slice(-maxRemarkLength).toWellFormed()}`;
 }

@@ -1,5 +1,5 @@
 import { estimateTokens } from '../../model/tokens.ts';
-import { masked, maskedStart } from '../masking.ts';
+import { maskedHunk, maskedStart } from '../masking.ts';
 
 /** A reviewer's line comment on a merged pull request. */
 export interface PastComment {
@@ -44,6 +44,6 @@ export async function showComments(byPull: PastComment[][], tokenBudget: number)
 }
 
 async function fieldsOf({ pull, author, path, diffHunk, body }: PastComment): Promise<object> {
-  const code = (await masked(diffHunk)).split('\n').slice(-hunkLines).join('\n').slice(-maxHunkLength).toWellFormed();
+  const code = (await maskedHunk(diffHunk, path)).split('\n').slice(-hunkLines).join('\n').slice(-maxHunkLength).toWellFormed();
   return { pull, from: author, path, code, text: await maskedStart(body, maxBodyLength) };
 }

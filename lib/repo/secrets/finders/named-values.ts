@@ -46,7 +46,9 @@ const restOfLine = /[^\s"'`]{8,100}(?=\r?\n|$)/y;
 function noiseAt(text: string, { offset, isFirm, needsQuotes }: Link): Literal | undefined {
   const value =
     isFirm && !needsQuotes && /[\s=]/.test(text.charAt(offset - 1)) && matchAt(restOfLine, text, offset)?.[0];
-  if (!value || /[;|&][a-z/]{2}|[;&][\w.]+=|<\/|[,;)}\\]$|\$[({]/.test(value) || !isNoise(value)) return undefined;
+  if (!value || !isNoise(value) || /<\/|\\$/.test(value)) return undefined;
+  // After a tight `=`, a shell or a query would take these for the next command or parameter.
+  if (text[offset - 1] === '=' && /[;|&][a-z/]{2}|[;&][\w.]+=|[,;)}]$/.test(value)) return undefined;
   return { start: offset, end: offset + value.length, value, isQuoted: false };
 }
 
@@ -70,7 +72,7 @@ function secretIn(literal: Literal, link: Link, place: Place): Literal | undefin
 function opensString({ start }: Literal, { text, name, openQuote, syntax }: Place): boolean {
   const quote = text.charAt(start - 1);
   if (quote === '`' && (syntax === 'settings' || (syntax === 'text' && text[start - 2] === '='))) return false;
-  if (quote !== openQuote || text[start - 2] === '\\') return true;
+  if (quote !== openQuote || start < name.start || text[start - 2] === '\\') return true;
   return text.slice(name.end, start - 1).includes(quote);
 }
 
@@ -78,7 +80,7 @@ function isBareValue(literal: Literal, link: Link, place: Place): boolean {
   const { text, name, syntax, openQuote } = place;
   const { value, end } = literal;
   // A call, an index, a key, or YAML's anchors and tags.
-  if (link.needsQuotes || /[([{]/.test(text.charAt(end)) || /^[*&!][\w-]*$|:$|^=|^[A-Za-z]{3,20}=\d+$/.test(value))
+  if (link.needsQuotes || /[([{]/.test(text.charAt(end)) || /^[*&!][\w-]*$|:$|^=[\w=]*$|^[A-Za-z]{3,20}=\d+$/.test(value))
     return false;
   const isInString = openQuote !== '' && !text.slice(name.end, literal.start).includes(openQuote);
   const isAlone = /^[-+\s]*(?:export |ENV |ARG )?$/.test(lineBefore(text, name.start)) && endsLine(text, end);
@@ -91,7 +93,7 @@ function isBareValue(literal: Literal, link: Link, place: Place): boolean {
 
   const joint = text.slice(name.end, literal.start);
   if (syntax !== 'settings' && isVariable(value)) return false;
-  if (looksChosen(value)) return link.isFirm || !/^[a-z-]+\d$|[.:]$/i.test(value);
+  if (looksChosen(value)) return link.isFirm || (syntax === 'settings' && isAlone) || !/^[a-z-]+\d$|[.:]$/i.test(value);
   // A plain word must not be the start of a sentence.
   if (joint === '=' && (/^[A-Z-]/.test(name.text) || /[?&;=]$/.test(lineBefore(text, name.start)))) return true;
   if (syntax === 'settings' && openQuote !== '#') return matchAt(endOfSetting, text, end) !== null;

@@ -65,6 +65,8 @@ export function roleOf(name: string): Role | undefined {
   }
   if (tokenWord.test(last) || (last === 'key' && secretKeyOwner.test(owner))) return 'token';
   if (words.slice(0, -1).includes('password')) return 'token';
+  // Packages are named so, and lock files give each a hash.
+  if (/^[a-z]+(?:-[a-z]+)+$/.test(name) && last !== 'key') return undefined;
   const isHinted = keyWord.test(last) || words.some((word) => passwordWord.test(word) || /token$|^apikey$/.test(word));
   return isHinted || /api_?key/i.test(name) ? 'key' : undefined;
 }

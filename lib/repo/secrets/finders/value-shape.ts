@@ -5,7 +5,7 @@ const placeholderWord =
 const filler = /x{6}|X{6}|\*{3}|\.{3}|…|0{12}|^(.)\1*$/;
 const variable = /^(?:[$@:]|\$env:)[\w.]+$|^%\w+%$|^__\w+__$|^@\w+@$/;
 const template =
-  /^<.*>$|^\[.*\]$|[$#]\{[\w.[ ]|\{\{|^\{.*\}$|\{[a-z_.]*\}|\$\([\w./-]+[ )]|%\(\w+\)|<[%?]=|^(?:%[-\d.*]*[a-z]\W?)+$|\$[A-Z_]{3,}\b|%[A-Z]{5,}\b|^%[\d.*]+[sd]|\[masked:/;
+  /^<.*>$|^\[.*\]$|[$#]\{[\w.[ ]|\{\{|^\{.*\}$|\{[a-z_.]*\}|\$\((?:[\w./-]+ |[A-Z_]+\)|[a-z]{2,}\))|%\(\w+\)|<[%?]=|^(?:%[-\d.*]*[a-z]\W?)+$|\$[A-Z_]{3,}\b|%[A-Z]{5,}\b|^%[\d.*]+[sd]|\[masked:/;
 
 /** Whether a value stands for a secret, as in documentation, a template or text that is already masked. */
 export function isPlaceholder(value: string): boolean {
@@ -87,7 +87,7 @@ function isConstantName(value: string): boolean {
 
 /** The name of a setting, a field or a variable, as in `PASSWORD = "db.password"`. */
 function isName(value: string): boolean {
-  if (keyword.test(value) || /^--?[a-z]/.test(value)) return true;
+  if (keyword.test(value) || /^--?[a-z]|^#[a-z]+-[\w-]+$|^[a-z_/]+#[a-z_]+$/.test(value)) return true;
   if (/\d\d$|[!@#%^&*]/.test(value) && !isConstantName(value)) return false;
   if (qualifiedName.test(value) || isConstantName(value)) return true;
   return secretWord.test(value) && !/^(?:my|super|top|very|strong)[-_]?[a-z]|^[a-z]+\d$/i.test(value);

@@ -96,6 +96,8 @@ test.each([
   ['a.py', 'warn("never pass verify=False")\njwt.decode(token, verify=False)'],
   ['a.go', 'if options.Insecure {\n  config.InsecureSkipVerify = true\n}'],
   ['a_test.go', '&tls.Config{InsecureSkipVerify: true}'],
+  ['testsuite-http/src/main/Server.java', 'builder.trustManager(InsecureTrustManagerFactory.INSTANCE);'],
+  ['playground/serve/names.ts', 'execSync(`dir ${folder}`)'],
   ['a.sh', 'curl -s "$URL" | sort -k 2'],
   ['a.ts', 'sql`SELECT a FROM t WHERE b = ${b}`; prisma.$queryRaw<Row>`SELECT a FROM t WHERE b = ${b}`'],
   ['a.ts', 'db.query(`SELECT a FROM ${table} WHERE b IN (${placeholders}) AND c = ${LIMIT}`, values)'],
