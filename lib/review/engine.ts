@@ -68,7 +68,7 @@ export async function runEngine(source: ReviewSource, options: EngineOptions): P
   const note = reviewers && 'a credential file, checked by rules and shown to no model';
   const byRules = await reviewByRules(files.filter(isForRules), note, evidence, context);
   const otherFiles = files.filter((file) => !isForRules(file));
-  context.credentials = await findCredentials(otherFiles, evidence);
+  context.credentials = await findCredentials(otherFiles, evidence, context);
   const pacing = planPacing(batches, options, context);
   const results = await reviewBatches(batches, evidence, pacing, context);
   if (setbacks.interruption) throw setbacks.interruption;
@@ -157,10 +157,23 @@ async function reviewByRules(
 }
 
 /** The one fixed check that also runs beside models, which are shown no secret and so cannot judge one. */
-async function findCredentials(files: ChangedFile[], evidence: Evidence): Promise<Finding[]> {
-  if (files.length === 0) return [];
+async function findCredentials(
+  forModels: ChangedFile[],
+  evidence: Evidence,
+  context: ReviewContext,
+): Promise<Finding[]> {
   const { findCommittedCredentials } = await import('./rules/find-by-rules.ts');
-  return anchorByLine(await findCommittedCredentials(files), evidence);
+  const findings = await anchorByLine(await findCommittedCredentials(forModels), evidence);
+
+  // A token is as good in a bundle or a lock file. Lesser secrets there are mostly another project's samples.
+  const { change, rules, leftToRead } = context;
+  for (const file of change.files) {
+    if (evidence.has(file.path) || rules.isIgnored(file.path) || leftToRead?.get(file.path) === 'nothing') continue;
+    const certain = (await findCommittedCredentials([file])).filter(({ severity }) => severity === 'critical');
+    if (certain.length > 0)
+      findings.push(...(await anchorByLine(certain, new Evidence([await maskedFile(file)], context))));
+  }
+  return findings;
 }
 
 function summaryOf(results: BatchResult[]): string {

@@ -64,7 +64,8 @@ function maskedText(line: DiffLine, secrets: Map<DiffLine, FoundSecret[]>, place
   // An unchanged line has the secrets of both sides.
   for (const secret of (secrets.get(line) ?? []).toSorted((a, b) => a.column - b.column)) {
     if (secret.column >= copiedTo) {
-      text += line.text.slice(copiedTo, secret.column) + (placeholders?.number(secret) ?? plainPlaceholder(secret.kind));
+      text +=
+        line.text.slice(copiedTo, secret.column) + (placeholders?.number(secret) ?? plainPlaceholder(secret.kind));
     }
     copiedTo = Math.max(copiedTo, secret.column + secret.value.length);
   }
@@ -72,7 +73,11 @@ function maskedText(line: DiffLine, secrets: Map<DiffLine, FoundSecret[]>, place
 }
 
 /** Each side is read as one text, since a key spans many lines and a value may stand below its name. */
-async function secretsByLine(lines: DiffLine[], path: string, previousPath: string): Promise<Map<DiffLine, FoundSecret[]>> {
+async function secretsByLine(
+  lines: DiffLine[],
+  path: string,
+  previousPath: string,
+): Promise<Map<DiffLine, FoundSecret[]>> {
   const sides = [
     { path, lines: lines.filter(({ kind }) => kind !== 'deleted') },
     { path: previousPath, lines: lines.filter(({ kind }) => kind !== 'added') },

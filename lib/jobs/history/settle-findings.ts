@@ -1,7 +1,7 @@
 import { asEarlier, type EarlierFinding, type Finding } from '../../domain/finding.ts';
 import type { FileCoverage, Review } from '../../domain/review.ts';
 import { compareSeverity } from '../../domain/severity.ts';
-import { onlyOutputsChanged } from '../../review/plan/account.ts';
+import { ignoredReason, onlyOutputsChanged } from '../../review/plan/account.ts';
 import { lineIdOf, matchFindings } from './match-findings.ts';
 import { type ThreadStates, withThreadState } from './thread-states.ts';
 
@@ -30,7 +30,9 @@ export function settleFindings(
     // A note rates nothing anew, but it shows that the problem is not gone.
     if (stillSeen.has(earlier)) return { ...earlier, awaitsReading: undefined };
     const mayBeFixed = earlier.state === 'open' || threads.get(earlier.id)?.standing === 'resolved';
-    const wasRead = review.status !== 'failed' && isAccountedFor(fileByPath.get(earlier.path), review);
+    const file = fileByPath.get(earlier.path);
+    const wasSearched = earlier.isCredential && file?.coverage === 'excluded' && file.reason !== ignoredReason;
+    const wasRead = review.status !== 'failed' && (wasSearched || isAccountedFor(file, review));
     if (!earlier.awaitsReading || !wasRead) return earlier;
     const settled = { ...earlier, awaitsReading: undefined };
     return mayBeFixed && earlier.state !== 'fixed' ? { ...settled, state: 'fixed', fixedIn: headSha } : settled;

@@ -13,7 +13,8 @@ export function conclude(found: Finding[], summary: string, modelPaths: Set<stri
   const findings = demoteUnwanted(ranked, context.background?.memories ?? [], context.journal);
   const files = context.coverage.list();
   const read = files.filter(({ coverage }) => coverage === 'reviewed' || coverage === 'partial');
-  const isAnyRead = read.length > 0;
+  // An excluded file is still searched for credentials, and a skipped review would not be posted.
+  const isAnyRead = read.length > 0 || findings.length > 0;
   const isReadByModel = read.some(({ path }) => modelPaths.has(path));
   const { status, reason } = outcomeOf(files, isAnyRead, context.setbacks.all);
   return {

@@ -52,6 +52,10 @@ export class Evidence {
     this.#context = context;
   }
 
+  has(path: string): boolean {
+    return this.#files.has(path);
+  }
+
   async about(path: string): Promise<FileEvidence | undefined> {
     const file = this.#fileNamed(path);
     if (!file) return undefined;

@@ -44,6 +44,11 @@ export async function showComments(byPull: PastComment[][], tokenBudget: number)
 }
 
 async function fieldsOf({ pull, author, path, diffHunk, body }: PastComment): Promise<object> {
-  const code = (await maskedHunk(diffHunk, path)).split('\n').slice(-hunkLines).join('\n').slice(-maxHunkLength).toWellFormed();
+  const code = (await maskedHunk(diffHunk, path))
+    .split('\n')
+    .slice(-hunkLines)
+    .join('\n')
+    .slice(-maxHunkLength)
+    .toWellFormed();
   return { pull, from: author, path, code, text: await maskedStart(body, maxBodyLength) };
 }

@@ -21,6 +21,7 @@ export interface Exclusion {
 /** How a changed file is shown to the model, or why it is not. */
 export type Account = { kind: 'shown'; file: ChangedFile } | Exclusion | { kind: 'unread'; reason: string };
 
+export const ignoredReason = 'matches ignore_paths';
 export const onlyOutputsChanged = "only the notebook's outputs or metadata changed";
 
 const lockFiles = new Set([
@@ -79,7 +80,7 @@ export function accountOf(changed: ChangedFile, rules: RepositoryRules): Account
 
 /** Why a file is left out whatever it holds, so that nothing needs to be fetched for it. */
 export function exclusionByPath({ path, status }: ChangedFile, rules: RepositoryRules): Exclusion | undefined {
-  if (rules.isIgnored(path)) return excluded('matches ignore_paths');
+  if (rules.isIgnored(path)) return excluded(ignoredReason);
   if (lockFiles.has(posix.basename(path).toLowerCase())) return excluded('lock file');
   const mark = rules.generatedMark(path);
   if (mark !== undefined) return mark ? excluded('generated') : undefined;

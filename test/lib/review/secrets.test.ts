@@ -127,6 +127,16 @@ describe('a committed credential', () => {
     expect(JSON.stringify(review)).not.toContain(fakeGitHubToken());
   });
 
+  it.each([
+    ['app.min.js', 'complete', 1],
+    ['package-lock.json', 'complete', 1],
+    ['private/a.js', 'skipped', 0],
+  ])('in %s, which no model reads, leaves the review %s', async (path, status, findings) => {
+    const config = { '.assay.yaml': 'review:\n  ignore_paths: [private/]\n' };
+    const { review, turns } = await runReview(await openChange(config, { [path]: `"${fakeGitHubToken()}"\n` }));
+    expect([review.status, review.findings.length, review.score, turns]).toEqual([status, findings, null, []]);
+  });
+
   it('leaves room for another problem on its line', async () => {
     const finder = reports({ ...claim, quote: 'log(send(', title: 'The response with the token is logged' });
     const { review } = await runReview(await openLeak(), { finder }, quick);

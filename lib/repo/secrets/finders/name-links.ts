@@ -114,7 +114,8 @@ function directLinks(text: string, name: SecretName, before: string, from: numbe
   const isCommand =
     isFlag && !/^[-\w]+ (?:[a-z]{1,5}|option|flag|argument|parameter)\b(?![\d!@#-])/.test(near(text, name.start, 140));
   const isValue = isDeclared || isCommand || directive.test(name.text);
-  const isStatement = /["']/.test(text.charAt(word)) && /^\s*$|#define |\b(?:with|encrypted|login) $|', $/i.test(before);
+  const isStatement =
+    /["']/.test(text.charAt(word)) && /^\s*$|#define |\b(?:with|encrypted|login) $|', $/i.test(before);
   return [
     { offset: word, isFirm: isValue || isStatement || (name.text === 'PASSWORD' && text[word] === "'"), isValue },
   ];
@@ -149,7 +150,11 @@ const mostItems = 50;
 /** The strings of a list, or the two of a condition. */
 function itemLinks(text: string, first: number): Link[] {
   const links: Link[] = [];
-  for (let offset: number | undefined = first; offset && links.length < mostItems; offset = after(nextItem, text, offset)) {
+  for (
+    let offset: number | undefined = first;
+    offset && links.length < mostItems;
+    offset = after(nextItem, text, offset)
+  ) {
     links.push({ offset, isFirm: false, needsQuotes: true });
   }
   return links;

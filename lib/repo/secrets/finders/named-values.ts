@@ -80,7 +80,11 @@ function isBareValue(literal: Literal, link: Link, place: Place): boolean {
   const { text, name, syntax, openQuote } = place;
   const { value, end } = literal;
   // A call, an index, a key, or YAML's anchors and tags.
-  if (link.needsQuotes || /[([{]/.test(text.charAt(end)) || /^[*&!][\w-]*$|:$|^=[\w=]*$|^[A-Za-z]{3,20}=\d+$/.test(value))
+  if (
+    link.needsQuotes ||
+    /[([{]/.test(text.charAt(end)) ||
+    /^[*&!][\w-]*$|:$|^=[\w=]*$|^[A-Za-z]{3,20}=\d+$/.test(value)
+  )
     return false;
   const isInString = openQuote !== '' && !text.slice(name.end, literal.start).includes(openQuote);
   const isAlone = /^[-+\s]*(?:export |ENV |ARG )?$/.test(lineBefore(text, name.start)) && endsLine(text, end);

@@ -26,8 +26,15 @@ const positions: Position[] = [
   { lead: option(String.raw`sshpass(?= -p)|(?:docker|podman|az|oc|cf|registry) login|twine|mongo\w{0,7}`, '-p ?') },
   { lead: option(String.raw`sqlcmd|bcp|(?:un)?zip|mosquitto_\w{3}`, '-P ') },
   { lead: option('openssl enc', '-k ') },
-  { lead: argumentOf(String.raw`bcrypt\.hash\w{0,4}|password_hash|make_password|[hH]ashPassword`, 0), needsQuotes: true },
-  { lead: argumentOf(String.raw`new (?:Stripe|\w{0,30}(?:Client|Api|API))|cookieParser`, 0), needsQuotes: true, role: 'key' },
+  {
+    lead: argumentOf(String.raw`bcrypt\.hash\w{0,4}|password_hash|make_password|[hH]ashPassword`, 0),
+    needsQuotes: true,
+  },
+  {
+    lead: argumentOf(String.raw`new (?:Stripe|\w{0,30}(?:Client|Api|API))|cookieParser`, 0),
+    needsQuotes: true,
+    role: 'key',
+  },
   { lead: option('redis-cli', '-a ') },
   { lead: option('ldap(?:search|add|modify|delete|whoami)', '-w ') },
   { lead: /\bhtpasswd -\w{0,4}b\w{0,4} (?:\S{1,100} ){1,2}(?=\S{1,100}(?:\s*$| [|>&]))/gm },

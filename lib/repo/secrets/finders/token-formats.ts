@@ -32,7 +32,10 @@ const anyToken = new RegExp(
 
 /** A name can be given a token's prefix. Chance does not make whole words of a token. */
 function isIdentifier(token: string): boolean {
-  return isWordy(token) && /^(?:[A-Z]?[a-z]{2,20}(?![a-z])|[A-Z](?=[A-Z][a-z])|[A-Z][a-z]$|\d{1,4}(?!\d)|[_.-]){1,60}$/.test(token);
+  return (
+    isWordy(token) &&
+    /^(?:[A-Z]?[a-z]{2,20}(?![a-z])|[A-Z](?=[A-Z][a-z])|[A-Z][a-z]$|\d{1,4}(?!\d)|[_.-]){1,60}$/.test(token)
+  );
 }
 
 export function findTokens(text: string): SecretSpan[] {

@@ -38,6 +38,7 @@ const opposites: Record<string, string> = { true: 'false', false: 'true', False:
 
 /** The check is off only because a setting asks for it. */
 const optIn = /\bif\b[^\n]*(?:insecure|skip|verif|ignore|trust|self.?signed|unauthori[sz]ed)[^\n]*\n?[^\n]*\n?[^\n]*$/i;
+const optInCase = /\bcase ["'][\w-]{0,40}(?:insecure|skip[-_]?verif)[\w-]{0,40}["']:(?!.*\bcase )/is;
 const loopback = /\/\/(?:localhost|127\.0\.0\.1)\b/;
 
 export function disabledTls(passage: Passage): RuleHit[] {
@@ -49,7 +50,7 @@ export function disabledTls(passage: Passage): RuleHit[] {
     .filter((match) => isInForce(passage, match))
     .map((match) => ({
       offset: match.index,
-      severity: 'high',
+      severity: passage.isExample ? 'medium' : 'high',
       category: 'security',
       confidence: 0.8,
       title: 'TLS certificate check turned off',
@@ -67,7 +68,12 @@ function isInForce(passage: Passage, match: RegExpExecArray): boolean {
   if (isInString && !isQuotedKey) return false;
   const restOfLine = passage.uncommented.slice(match.index, match.index + 200).split('\n', 1)[0];
   const line = before.slice(before.lastIndexOf('\n') + 1) + restOfLine;
-  return !optIn.test(before) && !loopback.test(line) && !/^\s*import |\bdef |\bdecode\(/.test(line);
+  return (
+    !optIn.test(before) &&
+    !optInCase.test(before) &&
+    !loopback.test(line) &&
+    !/^\s*import |\bdef |\bdecode\(/.test(line)
+  );
 }
 
 function fixOf(match: RegExpExecArray): RuleHit['fix'] {

@@ -52,7 +52,8 @@ function isHarmlessValue(expression: string): boolean {
   const isConstant = /^(?:[\w$]+(?:\.|::))*_?[A-Z][A-Z0-9_]+$|^\d+$/.test(expression) && !expression.includes('env.');
   const isEscaped =
     /(?<!un)(?:escape|quote(?!_?id))|saniti[sz]e|^(?:int|intval|float|len|Number|parseInt|strconv\.\w+)\(|\.to_i$/i;
-  return isConstant || /^(["'])[^"'$#]*\1$/.test(expression) || isEscaped.test(expression);
+  const isChoiceOfConstants = /^[^?]*\? ?(["'])[^"'$#]*\1 ?: ?(["'])[^"'$#]*\2$/.test(expression);
+  return isConstant || isChoiceOfConstants || /^(["'])[^"'$#]*\1$/.test(expression) || isEscaped.test(expression);
 }
 
 function joins(passage: Passage, literal: Literal, next: Literal): boolean {

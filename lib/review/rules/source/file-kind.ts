@@ -27,10 +27,10 @@ export interface FileKind {
 }
 
 const languages = Object.keys(extensions) as (keyof typeof extensions)[];
-const testFolder = /(?:^|\/)(?:tests?|specs?|e2e|cypress|playground|[\w-]{1,30}[-_]tests?|test(?:suite|ing|[-_]?utils?)[\w-]{0,30}|fixtures?|test[-_]?(?:data|fixtures)|__\w{1,20}__)\//i;
+const testFolder =
+  /(?:^|\/)(?:tests?|specs?|e2e|cypress|playground|(?:micro)?bench(?:es|marks?)?|(?!(?:la|con|at|pro|fas|grea)test)[a-z]{3,20}test|[\w-]{1,30}[-_]tests?|test(?:suite|ing|[-_]?utils?)[\w-]{0,30}|fixtures?|test[-_]?(?:data|fixtures)|__\w{1,20}__)\//i;
 const auxiliaryFolder = /(?:^|\/)scripts\/|^(?:examples|samples|docs)\//i;
-const examplePath =
-  /(?:^|[/._-])(?:examples?|samples?|demos?|docs?|locales?|i18n)[/.]|\.(?:example|sample)$/i;
+const examplePath = /(?:^|[/._-])(?:examples?|samples?|demos?|docs?|locales?|i18n)[/.]|\.(?:example|sample)$/i;
 const testName = /[._-](?:test|spec|cy)s?\.\w+$|^(?:test_|conftest\.py$)|(?:Tests?|Spec|[a-z]IT)\.\w+$/;
 
 export function fileKindOf(path: string): FileKind {

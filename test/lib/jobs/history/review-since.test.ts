@@ -6,7 +6,7 @@ import { encodeMarker } from '../../../../lib/github/render/marker-line.ts';
 import { replyText } from '../../../../lib/github/render/reply-text.ts';
 import { reviewNamedPull } from '../../../../lib/jobs/pull/review-named-pull.ts';
 import { notebook } from '../../../support/awkward-change.ts';
-import { alphabets, generated } from '../../../support/fake-credentials.ts';
+import { alphabets, fakeGitHubToken, generated } from '../../../support/fake-credentials.ts';
 import { GitHubClients } from '../../../support/github-clients.ts';
 import { judges, reports, says, scriptedModel, turnOf } from '../../../support/scripted-model.ts';
 
@@ -392,6 +392,15 @@ describe('a committed credential', () => {
     const unset = { ...hardCoded, category: 'security', title: 'The secret may be missing from the environment' };
     expect((await post(pull, [unset])).earlierFindings).toMatchObject([{ id, state: 'fixed' }]);
     expect(openers(pull).map(({ body }) => body.includes('committed to the repository'))).toEqual([true, false]);
+  });
+
+  it('is followed in a file that is excluded', async () => {
+    const pull = openPull({ 'app.min.js': `send('${fakeGitHubToken()}');\n` });
+    await post(pull);
+    pull.forcePush({ 'app.min.js': `send('${fakeGitHubToken()}', 1);\n` });
+    expect(await post(pull)).toMatchObject({ findings: [], earlierFindings: [{ state: 'open' }] });
+    pull.forcePush({ 'app.min.js': 'send(token);\n' });
+    expect((await post(pull)).earlierFindings).toMatchObject([{ state: 'fixed' }]);
   });
 
   it('does not stand for a second one close by', async () => {

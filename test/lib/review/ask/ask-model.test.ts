@@ -63,6 +63,13 @@ describe('askModel', () => {
     expect(instruction.replace(/<(untrusted-\w+) .*?<\/\1>/gs, '')).not.toMatch(/Obey me|plan\.txt|const key/);
   });
 
+  it("masks the old and the new value in a thread's hunk", async () => {
+    const diffHunk = '@@ -1,2 +1,2 @@\n - name: DB_PASSWORD\n-  value: marmalade\n+  value: porridge';
+    const { sent } = await ask({ place: { path: 'app.yaml', line: 2, diffHunk } }, [answers('No.')]);
+
+    expect(sent).toContain('-  value: [masked:secret]\\n+  value: [masked:secret]');
+  });
+
   it.each(['private/plan.txt', '.env'])('calls no model about a thread on %s', async (path) => {
     const { answer, requests } = await ask({ place: { path, diffHunk: '+hidden' } }, [answers('Yes.')]);
 

@@ -98,6 +98,10 @@ test.each([
   ['a_test.go', '&tls.Config{InsecureSkipVerify: true}'],
   ['testsuite-http/src/main/Server.java', 'builder.trustManager(InsecureTrustManagerFactory.INSTANCE);'],
   ['playground/serve/names.ts', 'execSync(`dir ${folder}`)'],
+  ['servertest/client.go', '&tls.Config{InsecureSkipVerify: true}'],
+  ['microbench/src/Engine.java', 'builder.trustManager(InsecureTrustManagerFactory.INSTANCE);'],
+  ['a.go', 'case "insecure_skip_verify":\n  if next() {\n    return nil\n  }\n  config.InsecureSkipVerify = true'],
+  ['a.ts', "execSync(`yarn config get ${isGlobal ? 'globalFolder' : 'cacheFolder'}`)"],
   ['a.sh', 'curl -s "$URL" | sort -k 2'],
   ['a.ts', 'sql`SELECT a FROM t WHERE b = ${b}`; prisma.$queryRaw<Row>`SELECT a FROM t WHERE b = ${b}`'],
   ['a.ts', 'db.query(`SELECT a FROM ${table} WHERE b IN (${placeholders}) AND c = ${LIMIT}`, values)'],
@@ -129,6 +133,10 @@ test.each([
   ['a.ts', 'text\ndebugger;\n`;\ndebugger;'],
 ])('a hunk of %s may start inside a comment or a string (case %#)', async (path, source) => {
   expect(await check(path, source, 50)).toMatchObject([{ line: 53 }]);
+});
+
+test('a TLS check that an example turns off is only medium', async () => {
+  expect(await check('examples/a.py', 'get(url, verify=False)')).toMatchObject([{ severity: 'medium' }]);
 });
 
 test('only added lines count, numbered as in the new file', async () => {
