@@ -1,4 +1,4 @@
-import { maxPasses } from '../../lib/config/repository/repository-config.ts';
+import { maxPasses, slipsInPatterns } from '../../lib/config/repository/repository-config.ts';
 
 export interface KeyNote {
   description: string;
@@ -11,6 +11,8 @@ export interface KeyNote {
 const severityAliases = ['nit', 'useful'];
 // Braces, a backslash between folders, a fourth **, or a step up with ..
 const pattern = { not: { pattern: String.raw`\{[^{},]*,|\\(\w|\*\*|$)|(\*\*.*){4}|(^!?|/)\.\.(/|$)` } };
+const slips = Object.values(slipsInPatterns).map(({ source }) => source);
+const hidingPattern = { not: { pattern: [pattern.not.pattern, ...slips].join('|') } };
 const insideRepository = { not: { pattern: String.raw`^([/\\]|[A-Za-z]:[/\\]|(\.\.|\.git)([/\\]|$))` } };
 
 /** What an editor shows for each key of `.assay.yaml`. */
@@ -59,7 +61,7 @@ export const configKeyNotes: Record<string, KeyNote> = {
   'review.ignore_paths': {
     description:
       'Files that are neither reviewed nor shown to the model, in gitignore syntax, from the folder of this file. They add to those of the operator and of the folders above.',
-    checks: pattern,
+    checks: hidingPattern,
   },
   'review.categories_enabled': { description: 'The categories that are reported. Empty means all.', aliases: ['perf'] },
   'review.context_notes': { description: 'Text for the model about this repository.' },

@@ -7,10 +7,14 @@ const namesPerEnd = 24;
 export function pathMatcher(patterns: readonly string[]): (path: string) => boolean {
   if (patterns.length === 0) return () => false;
   // People write `./dist` for what gitignore spells `/dist`.
-  const anchored = patterns.map((pattern) => pattern.replace(/^(!?)\.\//, '$1/'));
+  const anchored = patterns.map((pattern) => pattern.normalize().replace(/^(!?)\.\//, '$1/'));
   const rules = ignore({ ignorecase: false, allowRelativePaths: true }).add(anchored);
   return (path) => {
-    const segments = path.split('/').filter((segment) => segment !== '' && segment !== '.');
+    // An accent can be stored as one character or two, and looks the same.
+    const segments = path
+      .normalize()
+      .split('/')
+      .filter((segment) => segment !== '' && segment !== '.');
     segments.splice(namesPerEnd, segments.length - 2 * namesPerEnd);
     const folderMark = path.endsWith('/') ? '/' : '';
     return segments.length > 0 && rules.ignores(segments.join('/') + folderMark);

@@ -128,7 +128,9 @@ describe('knowledge', () => {
     await pipeline.deliver(repository.setInstalled(true));
     expect(await pathsFor(fullName, 'merger')).toEqual(['news.md', 'private/plan.md']);
 
-    repository.commit({ '.assay.yaml': 'review:\n  ignore_paths: [private/]\n' });
+    repository.commit({ 'private/.assay.yaml': 'review:\n  ignore_paths: [plan.md]\n' });
+    expect(await pathsFor(fullName, 'merger')).toEqual(['news.md']);
+    repository.commit({ '.assay.yaml': 'review:\n  ignore_paths: [private/]\n', 'private/.assay.yaml': null });
     expect(await pathsFor(fullName, 'merger')).toEqual(['news.md']);
     repository.commit({ '.assay.yaml': 'review: [' });
     const asked = { query: { repository: fullName, q: 'merger' } };

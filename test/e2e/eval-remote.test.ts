@@ -202,10 +202,17 @@ describe('assay eval run --remote', () => {
   it('uploads a tree once, with long names and without ignored or credential files', async () => {
     const longPath = `${'földer/'.repeat(30)}${'n'.repeat(120)}.js`;
     const hidden = 'HIDDEN_TEXT=1\n';
-    const changed = { 'src/cart.js': brokenCart, '.env': hidden, 'private/new.js': hidden };
+    const changed = {
+      'src/cart.js': brokenCart,
+      '.env': hidden,
+      'private/new.js': hidden,
+      'billing/exports/new.js': hidden,
+    };
     const unchanged = {
       '.assay.yaml': 'review:\n  ignore_paths: [private/]\n',
       'private/old.js': hidden,
+      'billing/.assay.yaml': 'review:\n  ignore_paths: [exports/]\n',
+      'billing/exports/old.js': hidden,
       id_rsa: hidden,
       [longPath]: 'FAR_AWAY\n',
     };
@@ -216,6 +223,7 @@ describe('assay eval run --remote', () => {
     const { code, stderr } = await assay('eval run private --mode deep --out private-out --remote');
     expect(code, stderr).toBe(0);
     expect(JSON.stringify(stack.bedrock.calls)).toContain('FAR_AWAY');
+    expect(JSON.stringify(stack.bedrock.calls)).not.toContain('exports/new.js');
 
     const keys = [...(await bucket.list()).keys()].filter((key) => !before.has(key));
     expect(keys.filter((key) => key.endsWith('.tar.gz'))).toHaveLength(1);

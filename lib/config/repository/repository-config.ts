@@ -38,6 +38,21 @@ const patternSchema = filledTextSchema
   // Each one multiplies the time that a deep path takes to match.
   .refine((pattern) => pattern.split('**').length <= 4, 'can use ** three times at most');
 
+/** Each is a valid pattern, but far more likely a slip that would hide nothing. */
+export const slipsInPatterns = {
+  joined: /(\/|\.[a-z]+)[\s,;]|[,;]$|[,;]\s*\*/,
+  quoted: /^!?["'“”‘’„«]|["'“”‘’»]$/,
+  regularExpression: /^!?\^|\$$/,
+};
+
+const hidingPatternSchema = patternSchema
+  .refine(
+    (pattern) => !slipsInPatterns.joined.test(pattern),
+    'reads as one pattern: give each its own "- " line, or write ? for a space or comma in a name',
+  )
+  .refine((pattern) => !slipsInPatterns.quoted.test(pattern), 'has quotes inside a pattern; use one pair of plain ones')
+  .refine((pattern) => !slipsInPatterns.regularExpression.test(pattern), 'takes gitignore syntax, which has no ^ or $');
+
 const withoutSwallowedKey = z.refine<string>((text) => !swallowedKey(text), {
   error: ({ input }) => `has ${swallowedKey(String(input))} as a line of its text; indent that key less, or reword it`,
 });
@@ -79,7 +94,7 @@ const reviewSchema = z.object(
     skip: skipSchema.prefault({}),
     fail_on: typedSeveritySchema.optional(),
     /** One layer's. They add up, so only `IgnoreRules` can tell what is hidden. */
-    ignore_paths: listOf(patternSchema).default([]),
+    ignore_paths: listOf(hidingPatternSchema).default([]),
     /** Empty means all. */
     categories_enabled: listOf(typedCategorySchema).default([]),
     context_notes: textSchema.check(withoutSwallowedKey).default(''),

@@ -148,13 +148,20 @@ describe('assay eval mine --escaped', () => {
   test('masks secrets, and hides from labeller and reviewer what is ignored today', async () => {
     const token = `ghp_${'a1B2c3D4e5F6'.repeat(3)}`;
     const { repository, commit } = repositoryWith({ 'private/old.js': 'HIDDEN_OLD\n' });
-    const hidden = (text) => ({ 'private/plan.js': `HIDDEN_${text}\n`, '.env': `HIDDEN_${text}=1\n` });
+    const hidden = (text) => ({
+      'private/plan.js': `HIDDEN_${text}\n`,
+      'billing/exports/q1.js': `HIDDEN_${text}\n`,
+      '.env': `HIDDEN_${text}=1\n`,
+    });
     commit({ ...buggy('cart'), ...hidden('A'), 'auth.js': `login('${token}');\n` }, `Add the cart with ${token} (#11)`);
     commit(
       { ...mended('cart'), ...hidden('B'), 'auth.js': 'login();\n' },
       `Fix a regression from #11\n\nUse ${token}.`,
     );
-    repository.write({ '.assay.yaml': 'review:\n  ignore_paths: [private/]\n' });
+    repository.write({
+      '.assay.yaml': 'review:\n  ignore_paths: [private/]\n',
+      'billing/.assay.yaml': 'review:\n  ignore_paths: [exports/, "!private/"]\n',
+    });
     const { mine, cases, folder, standIn, env } = await bench(repository.directory, (request) =>
       accepting(request, { path: 'cart.js' }),
     );

@@ -29,7 +29,7 @@ describe('the layers', () => {
     '.assay.yaml': ignoring('*.snap', '!keep.snap', '!pii/', '!*.csv', '*.yml'),
     'billing/.assay.yaml': ignoring('exports/', '/top.js', '*.log', '!keep.log', '!*.snap', '!pii/'),
     'billing/eu/.assay.yml': ignoring('./vat.js', '!*.log'),
-    '[id] (ö)/.nitpick.yaml': ignoring('a.js'),
+    '[id] (ö)/.nitpick.yaml': ignoring('a.js', 'donn\u00e9es/'),
   };
 
   it.each([
@@ -51,6 +51,7 @@ describe('the layers', () => {
     ['billing/eu/a.log', true],
     ['billing/eu/vat.js', true],
     ['[id] (ö)/a.js', true],
+    ['[id] (ö)/donne\u0301es/b.js', true],
   ])('hide %s: %s', async (path, isHidden) => {
     const rules = await load(files, layer('pii/'), layer('*.csv', '!pii/'));
     expect(rules.isIgnored(path)).toBe(isHidden);

@@ -61,6 +61,31 @@ it.each([{ review: { ignore_path: ['pii/'] } }, { ignore_paths: ['pii/'] }, { re
   },
 );
 
+it.each([
+  'pii/ exports/',
+  '[pii/ exports/]',
+  'pii/;exports/',
+  '>\n    pii/\n    exports/',
+  '|\n    pii/ # people',
+  '\n    - pii/, exports/',
+  '\n    - pii,\n    - exports',
+  '\n    - rows.csv\n      - exports/',
+  '[“*.csv”]',
+  '["^pii/"]',
+  '[".csv$"]',
+])('ignore_paths: %j would hide nothing, and is an error', (value) => {
+  expect(() => parse(inReview(`ignore_paths: ${value}`))).toThrow(/^\.assay\.yaml line [34]: review\.ignore_paths /);
+});
+
+it.each(['My Documents/', 'v1.2 notes.md', 'Smith, J.pdf', '~$*', '.*', "it's/", 'a/?b'])(
+  '%s is a pattern',
+  (pattern) => {
+    expect(parse(JSON.stringify({ review: { ignore_paths: [pattern] } })).config.review.ignore_paths).toEqual([
+      pattern,
+    ]);
+  },
+);
+
 it('after any one slip, a key that hides or gates either holds or is an error', () => {
   const settings = fc.constantFrom(['ignore_paths', ['pii/']], ['fail_on', 'high'], ['write_mode', 'shadow']);
   const letter = fc.constantFrom('', ...'abcdefghijklmnopqrstuvwxyzIP_- ');
