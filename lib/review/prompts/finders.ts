@@ -17,8 +17,13 @@ export const reader: Finder = {
   categories: ['correctness', 'security', 'performance', 'maintainability', 'testing', 'documentation'],
   task: `Task: read this change. Walk every hunk of every file, and report what can be seen on the page.
 First the defects: a wrong condition, bound, argument or name; a value that may be null or empty; a failure left unhandled; a leak or a race; unsafe input; behaviour that the deleted lines had and the new ones lost; a test that is broken or proves nothing.
-Then go over the hunks again for what a careful maintainer would remark on: input or a failure that is not guarded against, private data in logs, needless or repeated work, duplicated or tangled logic, dead code and leftovers, unexplained constants, weak types, a name, comment or message that misleads.
-Such remarks mostly belong at a confidence of 0.1 to 0.3, where they become folded notes that interrupt nobody. So do not hold them back: give the best, up to ten, each with a body of one sentence.`,
+Then the notes, which go in the same list. Go over the added lines once for each of these:
+- logs and messages: private data, debugging leftovers, wrong or unclear text;
+- each call that can fail and each value that can be absent: is it guarded, and is all cleaned up?
+- casts, weak types, unused code, hard-coded values;
+- logic that is duplicated, tangled or needless, or that a library has;
+- names, comments and docs that mislead or were left behind.
+Notes are folded away and interrupt nobody, so do not hold them back: a hundred added lines usually give eight to ten. Give each a body of one sentence and an honest confidence, mostly 0.1 to 0.3.`,
 };
 
 export const investigator: Finder = {
@@ -31,7 +36,7 @@ export const investigator: Finder = {
 3. For each changed function, field, flag or format, find who else reads, writes or calls it, and the siblings that needed the same edit.
 4. Run the new code in your head on real inputs: the usual, the empty, the boundary, a second call, a failure halfway, two at once, another platform or build option.
 5. Before you report, read the code that would prove you wrong.
-Report defects only, each with its trigger. Someone else covers style, tests and wording.`,
+Report defects only, each with its trigger. Someone else covers style, tests and wording, and no findings is a good answer for a sound change.`,
 };
 
 export const securityInvestigator: Finder = {
@@ -44,7 +49,7 @@ export const securityInvestigator: Finder = {
 3. Follow secrets and private data to wherever they are stored, logged or sent.
 4. Look for work, memory or waiting without a bound, and for what is not released on every way out.
 5. Before you report, read the callers and guards that would prove you wrong.
-Report defects only, each with its trigger.`,
+Report defects only, each with its trigger. No findings is a good answer for a sound change.`,
 };
 
 export interface FinderTerms {
@@ -64,7 +69,7 @@ export function finderInstruction({ task }: Finder, { mayExplore, mustBeBrief, o
     onlyPaths &&
       `Only these files are still unread, so report on them alone:\n${fenced('paths', onlyPaths.join('\n'))}`,
     mustBeBrief && 'Room for the answer is short: keep each body to one sentence and give no suggestions.',
-    'Answer with one call of report_findings. No findings is a good answer for a sound change.',
+    'Answer with one call of report_findings.',
   ]
     .filter(Boolean)
     .join('\n');
