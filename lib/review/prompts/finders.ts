@@ -30,7 +30,7 @@ export const investigator: Finder = {
   name: 'investigator',
   title: 'The investigator',
   categories: ['correctness', 'security', 'performance'],
-  task: `Task: investigate this change. Suppose that it holds a bug which someone will have to fix after the merge, and keep at it until you have that bug or know why there is none.
+  task: `Task: investigate this change. Suppose that it holds a bug which someone will have to fix after the merge, most likely where it meets code that the diff does not show. Take each step for each hunk, also once you have found one.
 1. Know the code around each hunk, and what the new lines call.
 2. For each line that was removed or rewritten, ask what it ensured, and where that is ensured now.
 3. For each changed function, field, flag or format, find who else reads, writes or calls it, and the siblings that needed the same edit.
