@@ -17,6 +17,7 @@ import { Evidence } from './ground/evidence.ts';
 import { anchorByLine } from './ground/ground.ts';
 import { maskedFile } from './masking.ts';
 import { type Batch, packBatches } from './plan/batches.ts';
+import { notebookOutputs } from './plan/notebook.ts';
 import { type Allowance, Pacing, parallelBatches } from './plan/pacing.ts';
 import { planFiles } from './plan/plan.ts';
 import { noteRuleChanges } from './plan/rule-changes.ts';
@@ -165,10 +166,13 @@ async function findCredentials(
   const { findCommittedCredentials } = await import('./rules/find-by-rules.ts');
   const findings = await anchorByLine(await findCommittedCredentials(forModels), evidence);
 
-  // A token is as good in a bundle or a lock file. Lesser secrets there are mostly another project's samples.
+  // A token is as good in a bundle, a lock file or a notebook's output.
+  // Lesser secrets there are mostly another project's samples.
   const { change, rules, leftToRead } = context;
-  for (const file of change.files) {
-    if (evidence.has(file.path) || rules.isIgnored(file.path) || leftToRead?.get(file.path) === 'nothing') continue;
+  for (const changed of change.files) {
+    const isRead = evidence.has(changed.path) || leftToRead?.get(changed.path) === 'nothing';
+    const file = isRead ? notebookOutputs(changed) : changed;
+    if (!file || rules.isIgnored(file.path)) continue;
     const certain = (await findCommittedCredentials([file])).filter(({ severity }) => severity === 'critical');
     if (certain.length > 0)
       findings.push(...(await anchorByLine(certain, new Evidence([await maskedFile(file)], context))));

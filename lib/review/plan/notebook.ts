@@ -1,5 +1,6 @@
 import * as z from 'zod';
-import type { DiffLine, Hunk } from '../../diff/changed-file.ts';
+import { type ChangedFile, type DiffLine, type Hunk, withHunks } from '../../diff/changed-file.ts';
+import { extensionOf } from '../../diff/file-types.ts';
 
 /** One line of JSON that was written with a value on each line, as Jupyter, Colab and VS Code write notebooks. */
 interface JsonLine {
@@ -17,6 +18,7 @@ const depthByKey = new Map([
   ['output_type', 5],
 ]);
 const sourceDepth = 4;
+const longestOutputLine = 2000;
 const usualIndents = [1, 2, 4];
 const otherValue = /^(?:[[\]{}]|\[\]|\{\}|[\w.+-]*)$/;
 
@@ -31,6 +33,16 @@ export function cellHunks(hunks: Hunk[]): Hunk[] {
     const lines = cellLines(hunk.lines, parsed[index] ?? [], sourceIndents);
     return lines.some(({ kind }) => kind !== 'context') ? [{ ...hunk, lines }] : [];
   });
+}
+
+/** The added lines that `cellHunks` leaves out, less plots and other long data. Undefined for any other file. */
+export function notebookOutputs(file: ChangedFile): ChangedFile | undefined {
+  if (extensionOf(file.path) !== 'ipynb') return undefined;
+  const inCells = new Set(cellHunks(file.hunks).flatMap(({ lines }) => lines.map(({ newLine }) => newLine)));
+  const isOutput = ({ kind, newLine, text }: DiffLine): boolean =>
+    kind === 'added' && !inCells.has(newLine) && text.length <= longestOutputLine;
+  const hunks = file.hunks.map((hunk) => ({ ...hunk, lines: hunk.lines.filter(isOutput) }));
+  return withHunks(file, hunks);
 }
 
 function indentWidths(lines: (JsonLine | undefined)[]): number[] {

@@ -17,6 +17,7 @@ import {
   shown,
   utf16,
 } from '../../support/awkward-change.ts';
+import { fakeGitHubToken } from '../../support/fake-credentials.ts';
 import { GitRepository } from '../../support/git-repository.ts';
 import { GitHubClients } from '../../support/github-clients.ts';
 import { openChange, runReview } from '../../support/review-harness.ts';
@@ -97,7 +98,8 @@ describe('one account of each file', () => {
     const ordinary = { 'a.js': 'two();\n', 'b.png': new Uint8Array([0]), 'yarn.lock': 'x\n'.repeat(25_000) };
     const repository = clients.addRepository({ files: { 'a.js': 'one();\n' } });
     await onGitHub(repository.openPull({ files: ordinary }), async () => {});
-    expect(clients.github.requestsTo('GET /trees/{tree_sha}')).toEqual([]);
+    // The one listing is that of the default branch, for its configs.
+    expect(clients.github.requestsTo('GET /trees/{tree_sha}')).toHaveLength(1);
 
     const scripts = Object.fromEntries(Array.from({ length: 52 }, (_, n) => [`${n}.sql`, utf16(`SELECT ${n};\n`)]));
     const outcome = await onGitHub(repository.openPull({ files: scripts }), outcomeOf);
@@ -107,7 +109,7 @@ describe('one account of each file', () => {
 
   it('does not take a file for merely renamed when GitHub will not say', async () => {
     const repository = clients.addRepository({ files: { 'a.js': lines('a', 9) } });
-    clients.github.inject('GET /trees/{tree_sha}', { status: 404 });
+    clients.github.inject('GET /trees/{tree_sha}', { status: 404, skip: 1 });
     const outcome = await onGitHub(
       repository.openPull({ files: { ...edit, 'b.js': { renamedFrom: 'a.js' } } }),
       outcomeOf,
@@ -118,7 +120,7 @@ describe('one account of each file', () => {
 
   it('reviews edits whose modes GitHub fails to list', async () => {
     const repository = clients.addRepository({ files: { 'run.sh': 'one\n' } });
-    clients.github.inject('GET /trees/{tree_sha}', { status: 502, times: 100 });
+    clients.github.inject('GET /trees/{tree_sha}', { status: 502, skip: 1, times: 100 });
 
     expect((await onGitHub(repository.openPull({ files: { 'run.sh': 'two\n' } }), outcomeOf)).status).toBe('complete');
   });
@@ -132,8 +134,17 @@ describe('one account of each file', () => {
     repository.commit();
     repository.write({ 'a.png': null });
     repository.write({ 'a.png': new Uint8Array([0, 1]) });
-    const source = await openBranchSource(repository.directory, { base: 'main' });
+    const source = await openBranchSource(repository.directory, { base: 'main' }, readOperatorSettings({}));
     expect(leftOutOf(await outcomeOf(source))).toEqual({ 'a.png': 'excluded: binary' });
+  });
+
+  it.each(['run()', 'run(1)'])("finds a token in a notebook's output, which no model sees (%s)", async (source) => {
+    const printed = notebook([source], 'QUJD').replace('<Figure 640x480>', `Token: ${fakeGitHubToken()}`);
+    const change = await openChange({ 'a.ipynb': notebook(['run()'], 'QUJD') }, { 'a.ipynb': printed });
+    const { review, sent } = await runReview(change, {}, quick);
+
+    expect(review).toMatchObject({ status: 'complete', findings: [{ path: 'a.ipynb', line: 12, foundBy: ['rules'] }] });
+    expect(sent + JSON.stringify(review)).not.toContain(fakeGitHubToken());
   });
 
   it('replaces bytes that it cannot read, and reviews the file', async () => {

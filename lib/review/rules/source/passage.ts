@@ -24,7 +24,7 @@ export async function passageOf(hunk: Hunk, path: string, kind: FileKind): Promi
   const original = kept.map((line) => line.text).join('\n');
   const found = await findSecrets(original, { path });
   const text = found.length === 0 ? original : (await maskSecrets(original, { path })).text;
-  const lines = linesOf(text, kept, hunk.newStart);
+  const lines = linesOf(text, kept);
   const secrets = found.flatMap((secret) => {
     const line = lines[secret.line - 1];
     return line && !secret.continues ? [{ line, kind: secret.kind, credibility: credibilityOf(secret) }] : [];
@@ -32,11 +32,13 @@ export async function passageOf(hunk: Hunk, path: string, kind: FileKind): Promi
   return { ...kind, ...lex(text, kind.language, hunk.newStart <= 1), text, lines, secrets };
 }
 
-function linesOf(text: string, kept: DiffLine[], firstNumber: number): PassageLine[] {
+function linesOf(text: string, kept: DiffLine[]): PassageLine[] {
   const lines: PassageLine[] = [];
   let start = 0;
   for (const [position, lineText] of text.split('\n').entries()) {
-    lines.push({ number: firstNumber + position, start, text: lineText, isAdded: kept[position]?.kind === 'added' });
+    // A notebook's hunk has gaps where its outputs were.
+    const { newLine = 0, kind } = kept[position] ?? {};
+    lines.push({ number: newLine, start, text: lineText, isAdded: kind === 'added' });
     start += lineText.length + 1;
   }
   return lines;
