@@ -4,6 +4,7 @@ import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, 
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, describe, expect, it, onTestFinished, vi } from 'vitest';
+import { cliBundle } from '../../infra/bundle-location.ts';
 import { GitRepository } from '../support/git-repository.ts';
 import { runAssay, startAssay } from '../support/run-assay.ts';
 
@@ -73,4 +74,12 @@ wait
   expect(await once(child, 'exit')).toEqual([null, signal]);
   expect(readdirSync(TMPDIR)).toEqual([]);
   await vi.waitUntil(() => existsSync(ended), { timeout: 60_000 });
+});
+
+it.skipIf(!existsSync('/dev/full'))("the Action's log on a full disk fails it with the cause", async () => {
+  const env = { ACTION: join(cliBundle, '..', 'action', 'main.js') };
+
+  const result = await runAssay([], { cwd, env, shell: 'exec "$1" "$ACTION" > /dev/full' });
+
+  expect(result).toMatchObject({ code: 2, stderr: expect.stringContaining('could not be written: ENOSPC') });
 });
