@@ -225,7 +225,7 @@ describe.each(releases)('after an upgrade from release %s', (release) => {
       expect(stack.bedrock.calls).toHaveLength(0);
     });
 
-    test('index parses only what has changed, and search finds the old and the new', async () => {
+    test('index is rebuilt under the present masking, and search finds the old and the new', async () => {
       const checkout = new GitRepository({ ...startingFiles, ...refund });
       onTestFinished(() => checkout.remove());
       const name = createHash('sha256').update(checkout.directory).digest('hex').slice(0, 32);
@@ -234,7 +234,7 @@ describe.each(releases)('after an upgrade from release %s', (release) => {
 
       const json = async (...args) =>
         JSON.parse((await assay([...args, '--format', 'json'], checkout.directory)).stdout);
-      expect(await json('index')).toMatchObject({ rebuilt: false, parsed: 1, files: 3 });
+      expect(await json('index')).toMatchObject({ rebuilt: true, parsed: 3, files: 3 });
       const { results } = await json('search', 'amountDue', 'refundOrder');
       expect(results.map(({ path }) => path).sort()).toEqual(['src/checkout.js', 'src/refund.js']);
     });

@@ -25,7 +25,8 @@ const indexedFileSchema = z.object({
 export type IndexedFile = z.infer<typeof indexedFileSchema>;
 
 const indexSchema = z.object({
-  version: z.literal(indexVersion),
+  /** An older one serves until its next update, which rebuilds it. */
+  version: z.int().min(1).max(indexVersion),
   ignorePaths: z.array(z.string()),
   /** Absent for a working tree. */
   commit: z.string().optional(),
@@ -39,7 +40,7 @@ export function encodeIndex(index: RepositoryIndex): Promise<Buffer> {
   return promisify(gzip)(JSON.stringify(index), { level: 1 });
 }
 
-/** Undefined for one that is of another version or damaged, which gzip's checksum shows. It can always be rebuilt. */
+/** Undefined for one that is of a later version or damaged, which gzip's checksum shows. It can always be rebuilt. */
 export async function decodeIndex(bytes: Uint8Array): Promise<RepositoryIndex | undefined> {
   try {
     return indexSchema.parse(JSON.parse(new TextDecoder().decode(await promisify(gunzip)(bytes))));

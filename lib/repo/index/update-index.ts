@@ -25,7 +25,7 @@ export async function updateIndex(
   const paths = await snapshot.paths();
   if (snapshot.isCut || paths.length > indexLimits.files) throw tooLarge();
 
-  const trusted = previous && isBuiltUnder(previous, ignorePaths) ? previous : undefined;
+  const trusted = previous?.version === indexVersion && isBuiltUnder(previous, ignorePaths) ? previous : undefined;
   const earlier = trusted?.files ?? [];
   const { kept, changedPaths } = await compareFiles(earlier, snapshot);
   const files = linkFiles(await withEntries(kept, changedPaths, snapshot), earlier);

@@ -132,6 +132,13 @@ it('is rebuilt when ignore_paths has changed', async () => {
   expect(await indexOf(shop, { previous, ignorePaths: ['*.txt'] })).toMatchObject({ isRebuilt: true, parsed: 2 });
 });
 
+it('is rebuilt when it is of an older version, whose words may hold a secret', async () => {
+  const { index } = await indexOf(shop);
+  const previous = await decodeIndex(await encodeIndex({ ...index, version: 1 }));
+  expect(previous?.files).toEqual(index.files);
+  expect(await indexOf(shop, { previous })).toMatchObject({ isRebuilt: true, index });
+});
+
 it('reads nothing from bytes that are damaged, cut short or of another version', async () => {
   const { index } = await indexOf(shop);
   const bytes = await encodeIndex(index);
