@@ -18,7 +18,7 @@ const hint =
 const passwordWord =
   /(?:pass(?:word|wort|wd|phrase|code)|pwd|secret)$|^(?:pw|psk|(?:store|key|require|db|root|admin|user|ssh|smtp|ftp)?pass|(?:bind|root|db)pw|pass(?:in|out)|masterauth)$/;
 const tokenWord = /(?:token|(?:api|access|secret|auth|app)key)$|^(?:credentials?|creds|auth|authorization|bearer|pat)$/;
-const keyWord = /^(?:keys?|salt|pepper|cookie|sig|sessionid|webhook|passwords|secrets|tokens)$/;
+const keyWord = /^(?:keys?|salt|pepper|cookie|sig|sessionid|webhook|passwords|secrets)$/;
 const secretKeyOwner =
   /^(?:api|access|account|admin|app|application|auth|client|consumer|env|encrypt(?:ion)?|hmac|jwt|licen[cs]e|master|private|service|session|shared|sign(?:ing)?|subscription|write)$/;
 
@@ -67,6 +67,8 @@ export function roleOf(name: string): Role | undefined {
   if (words.slice(0, -1).includes('password')) return 'token';
   // Packages are named so, and lock files give each a hash.
   if (/^[a-z]+(?:-[a-z]+)+$/.test(name) && last !== 'key') return undefined;
+  // Outside the environment, a name that only starts with `token` is mostly a lexer's or a language model's.
+  if (words.includes('token') && name !== name.toUpperCase()) return undefined;
   const isHinted = keyWord.test(last) || words.some((word) => passwordWord.test(word) || /token$|^apikey$/.test(word));
   return isHinted || /api_?key/i.test(name) ? 'key' : undefined;
 }

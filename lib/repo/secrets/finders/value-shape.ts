@@ -57,7 +57,8 @@ const secretWord = /pass(?:w|phrase|\b|_)|pwd|secret|token|credential|(?:api|[-_
 const location = /^[a-z][\w+.-]*:\/\/|^(?:arn|urn|sha\d+|file|env|vault|secret|classpath):|^sha\d+-|@sha256:|^[A-Z]:\\/;
 const path =
   /^[.~]{0,2}\/?(?:[\w.:*{}@-]+\/)+[\w.:*{}-]*$|^[.~]{0,2}\/[\w.-]*$|\.(?:txt|json|ya?ml|pem|key|html?|[jt]s)$/;
-const version = /^[~^<>=v]{0,2}\d+\.[\dx*]+(?:\.[\w.*+-]+)?$|^(?:workspace|npm|catalog|link):/;
+const version =
+  /^[~^<>=v]{0,2}\d+\.[\dx*]+(?:\.[\w.*+-]+)?$|^(?:workspace|npm|catalog|link):|^[@a-z][\w./-]*@\d+\.\d+\.\d+/;
 const qualifiedName = /^[A-Za-z_$][\w$-]*(?:(?:\.|::|->)[A-Za-z_$][\w$-]*)+$|^[A-Z][A-Z\d]*(?:_[A-Z\d]+)+$/;
 
 /** Whether the literal beside a name of this role is a secret. */
