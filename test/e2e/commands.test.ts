@@ -287,6 +287,15 @@ describe('with another command word and a cap too low for any call', () => {
 describe('with the rules provider', () => {
   const pipeline = usePipeline({ context: { provider: 'rules' } });
 
+  test('a change with no finding gets no score and no approval', async () => {
+    const pull = pipeline.brokenPull();
+    await pipeline.deliver(pull.opened);
+
+    const [run] = await pipeline.runsOf(pull);
+    expect(run).toMatchObject({ status: 'complete', outcome: { verdict: 'comment', score: null } });
+    expect(pull.checks).toMatchObject([{ conclusion: 'success', output: { title: 'No findings' } }]);
+  });
+
   test('ask says that there is no model', async () => {
     const pull = pipeline.brokenPull();
     await pipeline.deliver(say(pull, '/assay ask Why?'));
