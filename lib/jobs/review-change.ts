@@ -1,4 +1,3 @@
-import { randomBytes } from 'node:crypto';
 import { alarm } from '../domain/alarm.ts';
 import { InputError } from '../domain/errors.ts';
 import { type Review, unreviewed } from '../domain/review.ts';
@@ -8,7 +7,7 @@ import { ModelError } from '../model/model-error.ts';
 import type { Checkpoints } from '../model/wrappers/checkpoint.ts';
 import { runEngine } from '../review/engine.ts';
 import { promptVersion } from '../review/prompts/version.ts';
-import type { ReviewSource } from '../review/review-context.ts';
+import type { DecideOnce, ReviewSource } from '../review/review-context.ts';
 import { type Budget, type ModelOptions, type OpenModels, openModels } from './models/open-models.ts';
 import { ownBudget } from './models/own-budget.ts';
 
@@ -51,30 +50,36 @@ export async function reviewChange(source: ReviewSource, options: ReviewOptions)
 
   const { reviewers, warnings } = models;
   const rules = { ...source.rules, warnings: [...source.rules.warnings, ...warnings] };
-  const { meter, capNotice, earlierUsd = 0 } = budget;
-  // Until a retry has to pay again it is replaying checkpoints, and must take the same turns as before to find them.
-  const spentUsd = (): number => (meter.calls > 0 ? earlierUsd + meter.usage.costUsd : 0);
-  const allowance = { capUsd: meter.capUsd + earlierUsd, spentUsd };
+  const { meter, capNotice } = budget;
+  const allowance = { capUsd: meter.capUsd, spentUsd: () => meter.usage.costUsd };
   const today = new Date(options.startedAt ?? Date.now()).toISOString().slice(0, 10);
   const engineOptions = { mode, passes, today, reviewers, events, deadline, canRetryLater, capNotice, ...allowance };
   const { reducedDepth, ...review } = await runEngine(
     { ...source, rules, storedIndex: options.storedIndex },
-    { ...engineOptions, maskingKey: () => maskingKey(options.checkpoints) },
+    { ...engineOptions, decideOnce: keptWith(options.checkpoints) },
   );
   const receipt = { ...models.receipt(), promptVersion: reviewers && promptVersion, reducedDepth };
   return { ...review, usage: meter.usage, receipt };
 }
 
-/** A retry finds its answers only by sending the same placeholders, so their key is kept as one more of those answers. */
-async function maskingKey(checkpoints: Checkpoints | undefined): Promise<string> {
-  const [kept] = (await checkpoints?.get('masking-key'))?.reply.content ?? [];
-  if (kept?.type === 'text') return kept.text;
-  const text = randomBytes(32).toString('hex');
-  await checkpoints?.put('masking-key', {
-    version: 1,
-    reply: { content: [{ type: 'text', text }], stop: 'end', providerStop: '', usage: noUsage },
-  });
-  return text;
+/** A retry finds its answers only by sending the same requests, so what shaped them is kept as one more answer. */
+function keptWith(checkpoints: Checkpoints | undefined): DecideOnce {
+  const decided = new Map<string, Promise<string>>();
+  async function recall(name: string, decide: () => string): Promise<string> {
+    const [kept] = (await checkpoints?.get(name))?.reply.content ?? [];
+    if (kept?.type === 'text') return kept.text;
+    const text = decide();
+    await checkpoints?.put(name, {
+      version: 1,
+      reply: { content: [{ type: 'text', text }], stop: 'end', providerStop: '', usage: noUsage },
+    });
+    return text;
+  }
+  return (name, decide) => {
+    const decision = decided.get(name) ?? recall(name, decide);
+    decided.set(name, decision);
+    return decision;
+  };
 }
 
 /** A review that cannot start until someone mends a setting. */

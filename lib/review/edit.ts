@@ -2,6 +2,7 @@ import type { EarlierFinding, Finding } from '../domain/finding.ts';
 import { compareSeverity } from '../domain/severity.ts';
 import type { Model } from '../model/model.ts';
 import { type ClaimVerdict, readVerdicts } from './answers/verdicts-answer.ts';
+import { roundedConfidence } from './conclude/tiers.ts';
 import type { Brief } from './context/brief.ts';
 import { converse, type Task } from './conversation/converse.ts';
 import { citesCode } from './ground/citations.ts';
@@ -24,7 +25,7 @@ export interface Editing extends Pick<Task<unknown>, 'exploringTurns' | 'limit'>
   evidence: Evidence;
 }
 
-/** What one or more finders said in the very same words. */
+/** Claims of one root cause. Before the editor has spoken, only those in the very same words. */
 type Twins = [Finding, ...Finding[]];
 
 interface Claim {
@@ -124,41 +125,43 @@ function applyVerdicts(
   const { journal } = context;
   const isRefuted = (claim: Claim | undefined): boolean => claim?.verdict?.verdict === 'refuted' && claim.isCited;
 
-  const standing = new Map<number, Claim>();
+  const groups = new Map<number, Twins>();
   for (const [index, claim] of claims.entries()) {
     const { verdict: given = 'unsure', reason = 'no verdict was given', sameAs = 0 } = claim.verdict ?? {};
     // One citation serves all the claims that it was given for.
     const falls = isRefuted(claim) || (given === 'refuted' && isRefuted(claims[sameAs - 1]));
     const verdict = given === 'refuted' && !falls ? 'unsure' : given;
     journal.emit({ type: 'verdict', claim: claimOf(claim.twins[0]), verdict, reason });
-    if (falls) journal.drop(joined(claim.twins, context), `refuted: ${reason}`);
-    else standing.set(index + 1, claim);
-  }
-
-  const groups = new Map<number, Claim[]>();
-  for (const [id, claim] of standing) {
-    const root = rootOf(id, standing, (other) => other > claims.length && other <= claims.length + open.length);
-    const others = groups.get(root) ?? [];
-    groups.set(root, id === root ? [claim, ...others] : [...others, claim]);
+    if (falls) {
+      journal.drop(joined(claim.twins, context), `refuted: ${reason}`);
+      continue;
+    }
+    const root = rootOf(index + 1, claims, open.length);
+    const [finding, others] = [rated(claim, context), groups.get(root)];
+    groups.set(root, others && root !== index + 1 ? [...others, finding] : [finding, ...(others ?? [])]);
   }
 
   const findings = [...ofEarlierBatches];
   for (const [root, group] of groups) {
-    const finding = rated(group, context);
     const known = open[root - claims.length - 1];
-    if (!known) findings.push(finding);
-    else if ('state' in known) findings.push(restated(finding, known));
-    else findings[findings.indexOf(known)] = absorb(known, finding, journal);
+    const isOpen = known && 'state' in known;
+    if (isOpen) context.onStillOpen?.(known.id);
+    const finding = isOpen ? restated(joined(group, context), known) : joined(group, context);
+    // An earlier batch may have restated the same open finding.
+    const at = ofEarlierBatches.findIndex((other) => (isOpen ? other.id === known.id : other === known));
+    const twin = findings[at];
+    if (twin) findings[at] = absorb(twin, finding, context);
+    else findings.push(finding);
   }
   return findings;
 }
 
-/** Follows `sameAs` to its end: a claim that stands, or an open finding. A ring ends at its lowest id. */
-function rootOf(id: number, standing: Map<number, Claim>, isOpen: (id: number) => boolean): number {
+/** Follows `sameAs` to its end, a claim or an open finding. A ring ends at its lowest id. */
+function rootOf(id: number, claims: Claim[], openCount: number): number {
   const trail = [id];
   for (let at = id; ; ) {
-    const next = standing.get(at)?.verdict?.sameAs;
-    if (next === undefined || !(standing.has(next) || isOpen(next))) return at;
+    const next = claims[at - 1]?.verdict?.sameAs;
+    if (next === undefined || next > claims.length + openCount) return at;
     if (trail.includes(next)) return Math.min(...trail.slice(trail.indexOf(next)));
     trail.push(next);
     at = next;
@@ -166,15 +169,12 @@ function rootOf(id: number, standing: Map<number, Claim>, isOpen: (id: number) =
 }
 
 /**
- * One finding, in the words of the group's first claim. Its confidence is the mean of the editor's and the surest
- * finder's, but never less than an investigator's: on taste alone, editors bury real bugs.
+ * Its confidence is the mean of the editor's and the surest finder's, but never less than an investigator's: on taste
+ * alone, editors bury real bugs.
  */
-function rated(group: Claim[], context: ReviewContext): Finding {
-  const members = group.flatMap(({ twins }) => twins);
-  const finding = joined(members as Twins, context);
-  const [{ verdict, isCited } = { verdict: undefined, isCited: false }] = group;
-
-  const investigated = members
+function rated({ twins, verdict, isCited }: Claim, context: ReviewContext): Finding {
+  const finding = joined(twins, context);
+  const investigated = twins
     .filter(({ foundBy }) => !foundBy.includes(reader.name))
     .map(({ confidence }) => confidence);
   const mean = (finding.confidence + (verdict?.confidence ?? finding.confidence)) / 2;
@@ -184,13 +184,13 @@ function rated(group: Claim[], context: ReviewContext): Finding {
   return {
     ...finding,
     verified,
-    confidence: Math.max(mean, ...investigated),
+    confidence: roundedConfidence(Math.max(mean, ...investigated)),
     severity: mayRerate ? severity : finding.severity,
   };
 }
 
-function joined([first, ...others]: Twins, { journal }: ReviewContext): Finding {
-  return others.reduce((kept, other) => absorb(kept, other, journal), first);
+function joined([first, ...others]: Twins, context: ReviewContext): Finding {
+  return others.reduce((kept, other) => absorb(kept, other, context), first);
 }
 
 /** With the open finding's identity, by which the pull request's history knows it for a repeat. */

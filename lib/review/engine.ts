@@ -1,3 +1,4 @@
+import { randomBytes } from 'node:crypto';
 import pLimit from 'p-limit';
 import { pathMatcher } from '../config/path-matcher.ts';
 import type { ChangedFile } from '../diff/changed-file.ts';
@@ -22,7 +23,7 @@ import { type Allowance, Pacing, parallelBatches } from './plan/pacing.ts';
 import { planFiles } from './plan/plan.ts';
 import { noteRuleChanges } from './plan/rule-changes.ts';
 import { type BatchResult, investigatorsOf, reviewBatch } from './review-batch.ts';
-import type { ReviewContext, Reviewers, ReviewSource } from './review-context.ts';
+import type { DecideOnce, ReviewContext, Reviewers, ReviewSource } from './review-context.ts';
 import type { SetbackPolicy } from './setbacks.ts';
 
 /** Recall falls on longer diffs well before a model's context is full. */
@@ -36,8 +37,7 @@ export interface EngineOptions extends SetbackPolicy, Allowance {
   /** Absent for the `rules` provider. */
   reviewers: Reviewers | undefined;
   events: EventSink;
-  /** Gives a random key that is the same for every attempt at this review. */
-  maskingKey(): Promise<string>;
+  decideOnce: DecideOnce;
   /** Epoch milliseconds at which the review ends with what it has. */
   deadline?: number | undefined;
 }
@@ -93,7 +93,7 @@ function openContext(source: ReviewSource, options: EngineOptions): ReviewContex
     passes,
     today,
     coverage,
-    placeholders: new Placeholders(options.maskingKey),
+    placeholders: new Placeholders(() => options.decideOnce('masking-key', () => randomBytes(32).toString('hex'))),
   };
 }
 
@@ -112,10 +112,10 @@ function planBatches(files: ChangedFile[], reviewers: Reviewers, { rules }: Revi
   return batches.map((batch, index) => ({ ...batch, number: index + 1 }));
 }
 
-function planPacing(batches: Batch[], { capUsd, spentUsd }: Allowance, context: ReviewContext): Pacing {
+function planPacing(batches: Batch[], { capUsd, spentUsd, decideOnce }: EngineOptions, context: ReviewContext): Pacing {
   const { mode, passes, deadline } = context;
   const roles = { read: passes, investigate: passes * investigatorsOf(context).length, edit: mode === 'quick' ? 0 : 1 };
-  return new Pacing(batches, { capUsd, spentUsd, deadline, roles });
+  return new Pacing(batches, { capUsd, spentUsd, decideOnce, deadline, roles });
 }
 
 /** Batches are read side by side, and edited in order: each editor sees what the ones before it kept. */
@@ -125,7 +125,7 @@ function reviewBatches(
   pacing: Pacing,
   context: ReviewContext,
 ): Promise<BatchResult[]> {
-  const limit = pLimit(parallelBatches);
+  const inTurn = pLimit(parallelBatches);
   const results: Promise<BatchResult>[] = [];
   for (const batch of batches) {
     // A failure of the batch before is reported through its own result.
@@ -133,13 +133,7 @@ function reviewBatches(
       (result) => result?.findings ?? [],
       () => [],
     );
-    results.push(
-      limit(() =>
-        context.setbacks.interruption
-          ? { summary: '', findings: [] }
-          : reviewBatch(batch, { evidence, pacing, earlierFindings }, context),
-      ),
-    );
+    results.push(reviewBatch(batch, { evidence, pacing, inTurn, earlierFindings }, context));
   }
   return Promise.all(results);
 }

@@ -47,7 +47,12 @@ export async function find(finder: Finder, reading: Reading, context: ReviewCont
 }
 
 /** Gives the files that no report accounts for one more turn. Those that it leaves out too are unread. */
-export async function readLeftOut(reports: Report[], reading: Reading, context: ReviewContext): Promise<Report[]> {
+export async function readLeftOut(
+  reports: Report[],
+  reading: Reading,
+  context: ReviewContext,
+  retries = 0,
+): Promise<Report[]> {
   const { coverage, setbacks } = context;
   const leftOutOf = (files: ChangedFile[], some: Report[]): ChangedFile[] =>
     files.filter(({ path }) => !some.some(({ readPaths }) => readPaths.has(path)));
@@ -56,7 +61,8 @@ export async function readLeftOut(reports: Report[], reading: Reading, context: 
   // With no report at all, every finder has failed and said why.
   if (files.length === 0 || reports.length === 0 || setbacks.interruption) return [];
 
-  const further = await find(reader, { ...reading, files, onlyPaths: files.map(({ path }) => path) }, context);
+  const onlyPaths = files.map(({ path }) => path);
+  const further = await find(reader, { ...reading, files, onlyPaths, exploringTurns: 0 }, context, retries);
   const unread = leftOutOf(files, further);
   if (unread.length > 0 && further.length > 0) {
     const error = new AnswerError(
@@ -116,7 +122,10 @@ async function findInParts(
 ): Promise<Report[]> {
   const reports = parts.map(async (files) => {
     const brief = await writeBrief(files, [], context);
-    return find(finder, { ...reading, files, brief, onlyPaths: undefined }, context, retries);
+    const part = { ...reading, files, brief, onlyPaths: undefined };
+    const reports = await find(finder, part, context, retries);
+    // Each part needs its own proof, or one half of a file would vouch for the other.
+    return [...reports, ...(await readLeftOut(reports, part, context, retries))];
   });
   return (await Promise.all(reports)).flat();
 }

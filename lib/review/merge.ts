@@ -1,8 +1,9 @@
 import { posix } from 'node:path';
 import type { Finding } from '../domain/finding.ts';
 import { compareSeverity } from '../domain/severity.ts';
-import { claimOf, type Journal } from './journal.ts';
+import { claimOf } from './journal.ts';
 import { likeness, wordsOf } from './likeness.ts';
+import type { ReviewContext } from './review-context.ts';
 
 /** How alike two findings' words must be, by how far apart they stand. Place alone never merges them. */
 const likenessByDistance = [
@@ -23,7 +24,7 @@ interface Group {
  * One finding a problem, where no editor groups them. Each list is one answer, which has already told its own findings apart,
  * so two findings of one list merge only when they say the very same.
  */
-export function merge(answers: Finding[][], journal: Journal): Finding[] {
+export function merge(answers: Finding[][], context: ReviewContext): Finding[] {
   const surestFirst = answers
     .flatMap((findings, answer) => findings.map((finding) => ({ finding, answer })))
     .sort((a, b) => b.finding.confidence - a.finding.confidence);
@@ -40,30 +41,41 @@ export function merge(answers: Finding[][], journal: Journal): Finding[] {
       groups.push(own);
       continue;
     }
-    twin.finding = absorb(twin.finding, finding, journal);
+    twin.finding = absorb(twin.finding, finding, context);
     twin.answers.add(answer);
   }
   return [...groupsByFile.values()].flat().map((group) => group.finding);
 }
 
-/** `kept` with what its duplicate adds: the higher confidence, a confirmation, the worse severity, and its place. */
-export function absorb(kept: Finding, duplicate: Finding, journal: Journal): Finding {
+/**
+ * One claim for two. Its severity is the worse only where both would be findings: a wild guess of critical must not ride
+ * on another claim's confidence. It has the words of `first`, unless the other tells of something weightier.
+ */
+export function absorb(first: Finding, second: Finding, { journal, rules }: ReviewContext): Finding {
+  const isSure = ({ confidence }: Finding): boolean => confidence >= rules.config.review.min_confidence;
+  const bySeverity = isSure(first) && isSure(second) ? compareSeverity(first.severity, second.severity) : 0;
+  const [weightier, lesser] =
+    (bySeverity || second.confidence - first.confidence) > 0 ? [second, first] : [first, second];
+  const isAlike = isSure(first) === isSure(second) && first.category === second.category;
+  const [kept, duplicate] = isAlike ? [first, second] : [weightier, lesser];
+
   journal.emit({ type: 'merged', kept: claimOf(kept), absorbed: [claimOf(duplicate)] });
-  const [surer, other] = duplicate.confidence > kept.confidence ? [duplicate, kept] : [kept, duplicate];
-  // Otherwise one finder's wild guess of critical would ride on another's confidence, and block the change.
-  const isWorse = compareSeverity(other.severity, surer.severity) < 0 && other.confidence >= surer.confidence / 2;
-  const isCited =
-    duplicate.path === kept.path
-      ? linesBetween(kept, duplicate) <= linesInSight || kept.body.includes(`:${duplicate.line}`)
-      : kept.body.includes(posix.basename(duplicate.path));
+  // It is still doubt against approving.
+  if (weightier.severity === 'low' && lesser.severity !== 'low')
+    journal.filterOut(lesser, 'repeats a surer, milder claim');
   return {
     ...kept,
-    body: isCited ? kept.body : `${kept.body} See also \`${duplicate.path}:${duplicate.line}\`.`,
+    body: isCitedIn(kept, duplicate) ? kept.body : `${kept.body}\n\nSee also \`${duplicate.path}:${duplicate.line}\`.`,
     foundBy: [...new Set([...kept.foundBy, ...duplicate.foundBy])],
-    verified: kept.verified || duplicate.verified,
-    severity: isWorse ? other.severity : surer.severity,
-    confidence: surer.confidence,
+    severity: weightier.severity,
+    verified: weightier.verified || (lesser.verified && lesser.severity === weightier.severity),
+    confidence: Math.max(first.confidence, second.confidence),
   };
+}
+
+function isCitedIn(kept: Finding, { path, line, endLine }: Finding): boolean {
+  if (kept.body.includes(`${posix.basename(path)}:${line}`)) return true;
+  return path === kept.path ? linesBetween(kept, { line, endLine }) <= linesInSight : kept.body.includes(path);
 }
 
 function closestTwin({ finding, words }: Group, answer: number, groups: Group[]): Group | undefined {
@@ -80,6 +92,6 @@ function closestTwin({ finding, words }: Group, answer: number, groups: Group[])
   return closest?.group;
 }
 
-function linesBetween(a: Finding, b: Finding): number {
+function linesBetween(a: Finding, b: Pick<Finding, 'line' | 'endLine'>): number {
   return Math.max(0, a.line - (b.endLine ?? b.line), b.line - (a.endLine ?? a.line));
 }

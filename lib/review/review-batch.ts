@@ -1,9 +1,10 @@
 import { createHash } from 'node:crypto';
+import type { LimitFunction } from 'p-limit';
 import type { ChangedFile } from '../diff/changed-file.ts';
 import type { Finding } from '../domain/finding.ts';
 import type { ContextSnippet } from '../repo/context/selection.ts';
 import { isWanted, keepEnabled, keepWorthANote } from './conclude/tiers.ts';
-import { relatedCode, writeBrief } from './context/brief.ts';
+import { type Brief, relatedCode, writeBrief } from './context/brief.ts';
 import { edit } from './edit.ts';
 import { find, type Reading, type Report, readLeftOut } from './find.ts';
 import type { Evidence } from './ground/evidence.ts';
@@ -20,6 +21,8 @@ const exploringTurns = { full: 6, deep: 15, editor: 3 };
 export interface BatchServices {
   evidence: Evidence;
   pacing: Pacing;
+  /** Bounds how many batches are being read. One that waits for its editor holds up no other. */
+  inTurn: LimitFunction;
   /** The findings of all the batches before this one. */
   earlierFindings: Promise<Finding[]>;
 }
@@ -37,12 +40,42 @@ export function investigatorsOf({ mode, rules }: ReviewContext): Finder[] {
   return ofMode.filter(({ categories }) => enabled.length === 0 || categories.some((kind) => enabled.includes(kind)));
 }
 
+/** What the finders made of a batch. */
+interface Found {
+  summary: string;
+  /** One list for each report. */
+  claims: Finding[][];
+  /** Absent when the reader was alone, whose claims no editor sees. */
+  brief?: Brief | undefined;
+}
+
 /** Takes one batch from context to edited findings, while its prefix is still in the cache. */
 export async function reviewBatch(batch: Batch, services: BatchServices, context: ReviewContext): Promise<BatchResult> {
-  const { evidence, pacing } = services;
+  const { evidence, pacing, inTurn } = services;
+  const { journal, setbacks } = context;
+  const { summary, claims, brief } = await inTurn(findClaims, batch, services, context);
+
+  const earlier = await services.earlierFindings;
+  const isWorthEditing = brief && !setbacks.interruption && claims.flat().some((claim) => isWanted(claim, context));
+  const edited =
+    isWorthEditing &&
+    (await pacing.mayEdit(batch)) &&
+    (await journal.stage('verify', batch.number, async () => {
+      const limit = pacing.limitFor(batch, 'edit');
+      const turns = brief.explorer && !(await limit(0)) ? exploringTurns.editor : 0;
+      const editing = { model: pacing.watch(batch.editor), brief, evidence, exploringTurns: turns, limit };
+      return edit(claims.flat(), earlier, editing, context);
+    }));
+  pacing.finish(batch);
+  const findings = edited || (await journal.stage('merge', batch.number, () => merge([earlier, ...claims], context)));
+  return { summary, findings };
+}
+
+async function findClaims(batch: Batch, { evidence, pacing }: BatchServices, context: ReviewContext): Promise<Found> {
   const { journal, setbacks, mode } = context;
   const { number, files } = batch;
-  const isReaderAlone = mode === 'quick' || !pacing.mayInvestigate(batch);
+  if (setbacks.interruption) return { summary: '', claims: [] };
+  const isReaderAlone = mode === 'quick' || !(await pacing.mayInvestigate(batch));
 
   const { snippets, brief } = await journal.stage('context', number, async () => {
     const snippets = isReaderAlone ? [] : await contextOrNone(batch, context);
@@ -68,23 +101,7 @@ export async function reviewBatch(batch: Batch, services: BatchServices, context
   const claims = grounded
     .map((findings) => withoutKnownCredentials(findings, context))
     .map((findings) => keepWorthANote(keepEnabled(findings, context), context));
-
-  const earlier = await services.earlierFindings;
-  const needsEditor =
-    !isReaderAlone && !setbacks.interruption && claims.flat().some((claim) => isWanted(claim, context));
-  const edited =
-    needsEditor &&
-    (await journal.stage('verify', number, () => {
-      const limit = pacing.limitFor(batch, 'edit');
-      const turns = brief.explorer && !limit(0) ? exploringTurns.editor : 0;
-      const editing = { model: pacing.watch(batch.editor), brief, evidence, exploringTurns: turns, limit };
-      return edit(claims.flat(), earlier, editing, context);
-    }));
-  pacing.finish(batch);
-  return {
-    summary,
-    findings: edited || (await journal.stage('merge', number, () => merge([earlier, ...claims], journal))),
-  };
+  return { summary, claims, brief: isReaderAlone ? undefined : brief };
 }
 
 async function contextOrNone({ files, finder }: Batch, context: ReviewContext): Promise<ContextSnippet[]> {
@@ -115,12 +132,13 @@ async function runFinders(
       return find(reader, { ...reading, onStart }, context).finally(() => pacing.done(batch, 'read'));
 
     const limit = pacing.limitFor(batch, 'investigate');
-    const turns = reading.brief.explorer && !limit(0) ? exploringTurns[context.mode === 'deep' ? 'deep' : 'full'] : 0;
+    const turns =
+      reading.brief.explorer && !(await limit(0)) ? exploringTurns[context.mode === 'deep' ? 'deep' : 'full'] : 0;
     return find(finder, { ...reading, exploringTurns: turns, limit }, context).finally(() =>
       pacing.done(batch, 'investigate'),
     );
   });
-  // An answer from a checkpoint has no first event, and nor has a failure.
+  // A call that fails may have no first event.
   return (await Promise.all(reports.map((report) => report.finally(onStart)))).flat();
 }
 

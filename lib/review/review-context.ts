@@ -25,6 +25,8 @@ export interface ReviewSource {
   recall?: (() => Promise<Memory[]>) | undefined;
   /** What earlier reviews of the pull request reported and is still open, placed in this change. */
   openFindings?: EarlierFinding[] | undefined;
+  /** Told of each of those that the editor finds a claim to repeat, however unlikely that claim is. */
+  onStillOpen?: ((id: string) => void) | undefined;
   /** The tree that the rules came from, which the change cannot have touched. */
   trusted: FileReader;
   /** The tree after the change. A bare diff has none. */
@@ -32,6 +34,9 @@ export interface ReviewSource {
   /** Loads an index of the repository, from any point in its history, if there is one. */
   storedIndex?: (() => Promise<RepositoryIndex | undefined>) | undefined;
 }
+
+/** Gives what an earlier attempt at this review decided under this name, or else decides now and keeps that. */
+export type DecideOnce = (name: string, decide: () => string) => Promise<string>;
 
 export interface Reviewers {
   finder: Model;

@@ -154,7 +154,10 @@ function quoteLiveWords(piece: Piece): Piece[] {
     const start = word.search(/[^("'*]/);
     const bare = word.search(/[.,;:!?)"'*]{0,4}$/);
     // A bracket that the word itself opens is part of it.
-    const end = /\([^)]*$/.test(word.slice(start, bare)) && word[bare] === ')' ? bare + 1 : bare;
+    const end =
+      word[bare] === ')' && word.lastIndexOf('(', bare) > Math.max(start - 1, word.lastIndexOf(')', bare - 1))
+        ? bare + 1
+        : bare;
     return [
       { text: word.slice(0, start), isCode: false },
       { text: word.slice(start, end), isCode: true },

@@ -33,11 +33,13 @@ export async function reviewSince(
   const isSameBase = history.baseRef === pull.baseRef;
   const leftToRead = isSameBase ? planReading(source, { history, earlier, findings }, options) : undefined;
   const openFindings = findings.filter(({ state, path }) => state === 'open' && !isHiddenPath(path, source.rules));
-  const read = await reviewChange({ ...source, leftToRead, openFindings }, options);
+  const stillOpen = new Set<string>();
+  const onStillOpen = (id: string): void => void stillOpen.add(id);
+  const read = await reviewChange({ ...source, onStillOpen, leftToRead, openFindings }, options);
   const review = leftToRead ? forWholeChange(read, leftToRead, history) : read;
   // It ended before the engine started, so it says nothing of any file.
   if (!review.receipt) return rescored({ ...review, earlierFindings: findings });
-  return rescored({ ...review, ...settleFindings(review, findings, threads, pull.headSha) });
+  return rescored({ ...review, ...settleFindings(review, findings, { threads, stillOpen }, pull.headSha) });
 }
 
 async function reviewAfterLoss(

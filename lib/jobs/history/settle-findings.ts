@@ -12,7 +12,7 @@ const leastConfidenceOfRepeat = 0.4;
 export function settleFindings(
   review: Review,
   followed: EarlierFinding[],
-  threads: ThreadStates,
+  { threads, stillOpen }: { threads: ThreadStates; stillOpen: ReadonlySet<string> },
   headSha: string,
 ): Pick<Review, 'findings' | 'notes' | 'earlierFindings' | 'summary'> {
   const known = [...followed, ...forgotten(review.findings, followed, threads)];
@@ -28,7 +28,7 @@ export function settleFindings(
     const repeat = repeats.get(earlier);
     if (repeat) return foundAgain(earlier, repeat);
     // A note rates nothing anew, but it shows that the problem is not gone.
-    if (stillSeen.has(earlier)) return { ...earlier, awaitsReading: undefined };
+    if (stillSeen.has(earlier) || stillOpen.has(earlier.id)) return { ...earlier, awaitsReading: undefined };
     const mayBeFixed = earlier.state === 'open' || threads.get(earlier.id)?.standing === 'resolved';
     const file = fileByPath.get(earlier.path);
     const wasSearched = earlier.isCredential && file?.coverage === 'excluded' && file.reason !== ignoredReason;

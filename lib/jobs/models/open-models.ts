@@ -19,8 +19,6 @@ const triesInProcess = 3;
 
 export interface Budget {
   meter: Meter;
-  /** What earlier attempts at the same work have spent, beside the meter's cap. */
-  earlierUsd?: number | undefined;
   /** Names the cap, and what to do, for a review that reaches it. */
   capNotice: string;
   /** Wraps each model inside the meter, for a caller that must know the spend even after a kill. */

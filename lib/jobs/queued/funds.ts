@@ -41,7 +41,7 @@ export async function withFunds<Result>(
   const meter = new Meter(grant.amountUsd, failed);
   const charged = chargingInStore(pull, attemptId, services);
   try {
-    return await work({ meter, earlierUsd: spentUsd, charged, capNotice: noticeOf(grant, caps) });
+    return await work({ meter, charged, capNotice: noticeOf(grant, caps) });
   } finally {
     await ledger.settle(attemptId, meter.usage.costUsd);
     services.telemetry.spent(meter.usage);

@@ -16,7 +16,11 @@ export function keepEnabled(claims: Finding[], { rules, journal }: ReviewContext
 
 export function keepWorthANote(claims: Finding[], { rules, journal }: ReviewContext): Finding[] {
   const least = Math.min(leastNoteConfidence, rules.config.review.min_confidence);
-  return keepUnless(claims, journal, ({ confidence }) => rounded(confidence) < least && 'too unlikely for a note');
+  return keepUnless(
+    claims,
+    journal,
+    ({ confidence }) => roundedConfidence(confidence) < least && 'too unlikely for a note',
+  );
 }
 
 export function isWanted({ severity }: Finding, { rules }: ReviewContext): boolean {
@@ -29,7 +33,10 @@ export function intoTiers(claims: Finding[], context: ReviewContext): Pick<Revie
   const { severity_threshold, min_confidence } = context.rules.config.review;
   const isSure = ({ confidence }: Finding): boolean => confidence >= min_confidence;
 
-  const enabled = keepEnabled(claims, context).map((claim) => ({ ...claim, confidence: rounded(claim.confidence) }));
+  const enabled = keepEnabled(claims, context).map((claim) => ({
+    ...claim,
+    confidence: roundedConfidence(claim.confidence),
+  }));
   const wanted = keepUnless(
     enabled,
     journal,
@@ -73,6 +80,6 @@ function withDistinctIds(claims: Finding[]): Finding[] {
   });
 }
 
-function rounded(confidence: number): number {
+export function roundedConfidence(confidence: number): number {
   return Math.round(confidence * 100) / 100;
 }

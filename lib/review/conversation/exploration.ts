@@ -8,16 +8,16 @@ import { masked, maskedAnswer } from '../masking.ts';
 import type { ConversationContext } from './conversation-context.ts';
 
 const maxCallsInTurn = 12;
+/** So that one turn cannot outgrow what was planned for it. The call that passes it is still answered. */
+export const maxTurnTokens = 16_000;
 const maxResultTokens = 40_000;
 const maxShareOfContext = 0.65;
 /** Time kept for the answer itself once exploring has ended. */
 const answerTimeMs = 120_000;
 const maxTracedInputLength = 300;
 
-export type LimitCause = 'cap' | 'deadline';
-
-/** Says why a conversation of this size may read no more, when it shares money and time with others. */
-export type ExplorationLimit = (conversationTokens: number) => LimitCause | undefined;
+/** Whether a conversation of this size must read no more, when it shares money and time with others. */
+export type ExplorationLimit = (conversationTokens: number) => Promise<boolean>;
 
 interface Stop {
   text: string;
@@ -54,10 +54,12 @@ export class Exploration {
   async run(calls: ToolCall[], usage: Usage): Promise<UserBlock[]> {
     this.#turns++;
     let conversationTokens = allInputTokens(usage) + usage.outputTokens;
+    const tokensBefore = this.#resultTokens;
     const results: UserBlock[] = [];
     for (const [index, call] of calls.entries()) {
+      const isTurnFull = index >= maxCallsInTurn || this.#resultTokens - tokensBefore >= maxTurnTokens;
       const refusal =
-        index >= maxCallsInTurn ? `At most ${maxCallsInTurn} calls a turn.` : this.#hardLimit(conversationTokens)?.text;
+        this.#hardLimit(conversationTokens)?.text ?? (isTurnFull ? 'This turn has no room for more.' : '');
       const result = refusal ? { text: refusal, isError: true } : await this.#answer(call);
       const tokens = estimateTokens(result.text);
       this.#resultTokens += tokens;
@@ -67,7 +69,11 @@ export class Exploration {
 
     const { purpose, answerTool, exploringTurns } = this.#allowance;
     const outOfTurns: Stop = { alarm: 'turn_limit', text: `All ${exploringTurns} turns for reading are used.` };
-    const limit = this.#hardLimit(conversationTokens) ?? (this.#turns >= exploringTurns ? outOfTurns : undefined);
+    const outOfShare: Stop = { text: 'There is no allowance to read more.' };
+    const limit =
+      this.#hardLimit(conversationTokens) ??
+      (this.#turns >= exploringTurns ? outOfTurns : undefined) ??
+      ((await this.#allowance.limit?.(conversationTokens)) ? outOfShare : undefined);
     if (!limit) return results;
 
     this.isOpen = false;
@@ -79,8 +85,8 @@ export class Exploration {
     if (this.#resultTokens >= maxResultTokens || conversationTokens >= this.#model.contextTokens * maxShareOfContext) {
       return { alarm: 'token_limit', text: 'There is no room to read more.' };
     }
-    if (this.#allowance.limit?.(conversationTokens)) return { text: 'There is no allowance to read more.' };
-    if (Date.now() > this.#context.deadline - answerTimeMs) {
+    // A limit plans for the deadline itself.
+    if (!this.#allowance.limit && Date.now() > this.#context.deadline - answerTimeMs) {
       return { alarm: 'time_limit', text: 'There is no time to read more.' };
     }
     return undefined;

@@ -18,7 +18,8 @@ export function reindented(fix: string[], original: string[], nearby: string[]):
 
   // Models often drop the indentation of the first line, or of all. Only a line to the left of the base tells which.
   const [, ...later] = converted.filter(isFilled);
-  const isAllLost = later.length === 0 || later.some((line) => !line.startsWith(base));
+  const leavesBase = (line: string): boolean => isFilled(line) && !line.startsWith(base);
+  const isAllLost = later.length === 0 || (later.some(leavesBase) && !original.some(leavesBase));
   return isAllLost ? converted.map((line) => (isFilled(line) ? base + line : line)) : undefined;
 }
 

@@ -2,7 +2,8 @@ import type { Receipt } from '../../domain/review.ts';
 import type { Model } from '../../model/model.ts';
 import { withComplete } from '../../model/wrappers/with-complete.ts';
 import { relatedCodeTokens } from '../context/brief.ts';
-import type { ExplorationLimit, LimitCause } from '../conversation/exploration.ts';
+import { type ExplorationLimit, maxTurnTokens } from '../conversation/exploration.ts';
+import type { DecideOnce } from '../review-context.ts';
 import { type Batch, batchTokens } from './batches.ts';
 
 export const parallelBatches = 3;
@@ -12,7 +13,9 @@ const assumed = { instructions: 3000, task: 1500, output: 2500, toolResults: 600
 /** The meter reserves a token for each byte of a request, and a token stands for up to this many. */
 const reservedPerToken = 4;
 const assumedCallMs = 60_000;
+const slowCallFactor = 1.5;
 
+type Cause = NonNullable<Receipt['reducedDepth']>['cause'];
 type Role = 'read' | 'investigate' | 'edit';
 
 /** One conversation that is planned or under way. */
@@ -24,7 +27,7 @@ interface Step {
 }
 
 export interface Allowance {
-  /** For the whole review, over all its attempts. */
+  /** For this attempt. */
   capUsd: number;
   /** Of that cap, failed calls included. */
   spentUsd(): number;
@@ -32,6 +35,7 @@ export interface Allowance {
 
 export interface PacingOptions extends Allowance {
   deadline: number;
+  decideOnce: DecideOnce;
   /** How many conversations of each role a batch has. */
   roles: Record<Role, number>;
 }
@@ -44,8 +48,8 @@ export class Pacing {
   readonly #options: PacingOptions;
   readonly #batchCount: number;
   readonly #slotEnds = new Map<Batch, number>();
-  readonly #reduced = new Map<Batch, LimitCause>();
-  readonly #seen = { calls: 0, usd: 0, outputTokens: 0, ms: 0 };
+  readonly #reduced = new Map<Batch, Cause>();
+  readonly #seen = { calls: 0, outputTokens: 0, ms: 0 };
   #pending: Step[];
 
   constructor(batches: Batch[], options: PacingOptions) {
@@ -66,13 +70,12 @@ export class Pacing {
     return cause && { batches: this.#reduced.size, cause };
   }
 
-  /** Learns from each answer. One from a checkpoint counts too, so that a retry plans as the first attempt did. */
+  /** Learns from each answer how long answers are, and how long they take. */
   watch(model: Model): Model {
     return withComplete(model, async (request) => {
       const started = Date.now();
       const reply = await model.complete(request);
       this.#seen.calls += 1;
-      this.#seen.usd += reply.usage.costUsd;
       this.#seen.outputTokens += reply.usage.outputTokens;
       this.#seen.ms += Date.now() - started;
       return reply;
@@ -80,39 +83,42 @@ export class Pacing {
   }
 
   /** Asked once, as the batch starts. If not, it gets the reader alone. */
-  mayInvestigate(batch: Batch): boolean {
+  async mayInvestigate(batch: Batch): Promise<boolean> {
     const wavesLeft = Math.ceil(this.#batchCount / parallelBatches) - Math.floor((batch.number - 1) / parallelBatches);
     const slotMs = (this.#options.deadline - Date.now()) / wavesLeft;
     this.#slotEnds.set(batch, Date.now() + slotMs);
 
-    const owed = this.#pending.filter((step) => step.role === 'read' || step.batch.number <= batch.number);
-    const isShortOfTime = slotMs < (1 + this.#editorsInWave()) * this.#mean('ms');
-    const cause = this.#spareUsd(owed, 0) < 0 ? 'cap' : isShortOfTime && 'deadline';
-    if (!cause) return true;
-    this.#reduced.set(batch, cause);
-    this.#pending = this.#pending.filter((step) => step.batch !== batch || step.role === 'read');
-    return false;
+    const isReduced = await this.#reduces(batch, 'depth', () => {
+      const owed = this.#pending.filter((step) => step.role === 'read' || step.batch.number <= batch.number);
+      if (this.#spareUsd(owed, 0) < 0) return 'cap';
+      return slotMs < (1 + this.#editorsInWave()) * this.#mean('ms') ? 'deadline' : undefined;
+    });
+    if (isReduced) this.#pending = this.#pending.filter((step) => step.batch !== batch || step.role === 'read');
+    return !isReduced;
+  }
+
+  /** If not, its claims keep their finders' ratings, which is better than an editor that the deadline cuts off. */
+  async mayEdit(batch: Batch): Promise<boolean> {
+    const isLate = (): boolean => this.#options.deadline - Date.now() < slowCallFactor * this.#mean('ms');
+    return !(await this.#reduces(batch, 'edit', () => (isLate() ? 'deadline' : undefined)));
   }
 
   /** A conversation gets another turn with tools only while every other one that has them could get one too. */
   limitFor(batch: Batch, role: Exclude<Role, 'read'>): ExplorationLimit {
-    return (conversationTokens) => {
-      const own = this.#pending.find((step) => step.batch === batch && step.role === role);
-      if (!own) return undefined;
-      const tokens = Math.max(conversationTokens, own.prefixTokens);
-      const turnUsd = this.#callUsd(own.model, { cached: tokens, fresh: assumed.toolResults });
-      const explorers = this.#pending.filter((step) => step.role !== 'read').length;
-      const isShortOfMoney = this.#spareUsd(this.#pending, tokens + assumed.toolResults) < turnUsd * explorers;
+    return (conversationTokens) =>
+      this.#reduces(batch, `${role}-${conversationTokens}`, () => {
+        const own = this.#pending.find((step) => step.batch === batch && step.role === role);
+        if (!own) return undefined;
+        const tokens = Math.max(conversationTokens, own.prefixTokens);
+        const turnUsd = this.#callUsd(own.model, { cached: tokens, fresh: assumed.toolResults });
+        const explorers = this.#pending.filter((step) => step.role !== 'read').length;
+        if (this.#spareUsd(this.#pending, tokens + maxTurnTokens) < turnUsd * explorers) return 'cap';
 
-      // The editors of a wave work one after another.
-      const callsToCome = (role === 'edit' ? 1 : 2) + this.#editorsInWave();
-      const lastTurnAt =
-        (this.#slotEnds.get(batch) ?? Infinity) - callsToCome * Math.max(assumedCallMs, this.#mean('ms'));
-
-      const cause = isShortOfMoney ? 'cap' : Date.now() > lastTurnAt ? 'deadline' : undefined;
-      if (cause && !this.#reduced.has(batch)) this.#reduced.set(batch, cause);
-      return cause;
-    };
+        // The editors of a wave work one after another.
+        const callsToCome = (role === 'edit' ? 1 : 2) + this.#editorsInWave();
+        const neededMs = callsToCome * Math.max(assumedCallMs, this.#mean('ms'));
+        return Date.now() + neededMs > (this.#slotEnds.get(batch) ?? Infinity) ? 'deadline' : undefined;
+      });
   }
 
   done(batch: Batch, role: Role): void {
@@ -122,6 +128,14 @@ export class Pacing {
 
   finish(batch: Batch): void {
     this.#pending = this.#pending.filter((step) => step.batch !== batch);
+  }
+
+  /** Each decision changes the requests that follow, so a retry takes the same one and finds their answers. */
+  async #reduces(batch: Batch, decision: string, causeOf: () => Cause | undefined): Promise<boolean> {
+    const cause = await this.#options.decideOnce(`pacing-${batch.number}-${decision}`, () => causeOf() ?? 'none');
+    if (cause !== 'cap' && cause !== 'deadline') return false;
+    if (!this.#reduced.has(batch)) this.#reduced.set(batch, cause);
+    return true;
   }
 
   /** What is left once `owed` is paid and the meter has room to reserve the largest call. */
@@ -137,7 +151,7 @@ export class Pacing {
       reserveUsd = Math.max(reserveUsd, this.#callUsd(model, { cached: 0, fresh }, room));
     }
     const { capUsd, spentUsd } = this.#options;
-    return capUsd - Math.max(spentUsd(), this.#seen.usd) - owedUsd - reserveUsd;
+    return capUsd - spentUsd() - owedUsd - reserveUsd;
   }
 
   #callUsd(

@@ -4,7 +4,7 @@ import { toolUse } from '../../../infra/local/bedrock/answers.ts';
 import { readFindings } from '../../../lib/review/answers/findings-answer.ts';
 import { objectsIn } from '../../../lib/review/answers/json-in-text.ts';
 import { reader as readerRole } from '../../../lib/review/prompts/finders.ts';
-import { runReview } from '../../support/review-harness.ts';
+import { openChange, runReview } from '../../support/review-harness.ts';
 import { calls, inTurns, type Reply, reports, says } from '../../support/scripted-model.ts';
 import { cart, numberedLines, offByOne, openCart, rounding } from './cart.ts';
 
@@ -118,6 +118,18 @@ describe('the proof of reading', async () => {
 });
 
 describe('a cut-off answer', () => {
+  it('leaves its file partly read when one of its halves is refused', async () => {
+    const long = await openChange({ 'a.txt': '' }, { 'values.ts': numberedLines(400) });
+    const reader: Reply = ({ material }) => {
+      const [hasStart, hasEnd] = ['value1 =', 'value400 ='].map((line) => material.includes(line));
+      if (hasStart && hasEnd) return says('{"findings": [', 'max_tokens');
+      return hasStart ? reports() : calls('report_findings', { summary: 'I cannot help.', files: [], findings: [] });
+    };
+    const { review } = await runReview(long, { reader }, { mode: 'quick' });
+
+    expect(review).toMatchObject({ status: 'partial', verdict: 'comment', files: [{ coverage: 'partial' }] });
+  });
+
   it('is retried in smaller parts', async () => {
     const twoFiles = await openCart({}, { 'src/values.ts': numberedLines(3) });
     const reader: Reply = ({ instruction, material }) => {

@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { changedLines } from '../../../lib/domain/review.ts';
 import { reviewModes } from '../../../lib/domain/review-mode.ts';
+import { Meter } from '../../../lib/model/wrappers/meter.ts';
 import { runReview } from '../../support/review-harness.ts';
 import { calls, failures, judgesAll, type Reply, reports, says, type Turn } from '../../support/scripted-model.ts';
 import { cart, numberedLines, offByOne, openCart, rounding } from './cart.ts';
@@ -111,6 +112,31 @@ describe('a large change under the default cap', async () => {
 
     expect(review).toMatchObject({ status: 'complete', receipt: { reducedDepth: { cause: 'cap' } } });
     expect(count('investigator')).toBeLessThan(count('reader'));
+  });
+
+  it.each(['reader', 'editor'])('uses every paid answer when it is retried after a throttled %s', async (role) => {
+    const [stored, used] = [new Map(), new Set()];
+    const checkpoints = {
+      get: async (call: string) => stored.get(used.add(call) && call),
+      put: async (call: string, checkpoint: unknown) => void stored.set(call, checkpoint),
+    };
+    const script = { finder: greedy(2000, claim), editor: greedy(2000, judgesAll({ verdict: 'confirmed' })) };
+    const throttled: Reply = (turn) =>
+      turn.material.includes('+ export const setting15x0 ')
+        ? failures.throttled
+        : (script[role] ?? script.finder)(turn);
+    const attempt = (given: object, meter: Meter) =>
+      runReview(large, given, { checkpoints, startedAt: 0, canRetryLater: true, budget: { meter, capNotice: 'Cap.' } });
+
+    const first = new Meter(2);
+    await expect(attempt({ ...script, [role]: throttled }, first)).rejects.toMatchObject({ retryable: true });
+    const paid = [...stored].filter(([, { reply }]) => reply.usage.costUsd > 0).map(([call]) => call);
+    used.clear();
+    const { review } = await attempt(script, new Meter(2 - first.usage.costUsd));
+
+    expect(paid.length).toBeGreaterThan(4);
+    expect(paid.filter((call) => !used.has(call))).toEqual([]);
+    expect(review.status).toBe('complete');
   });
 
   it('says nothing of depth when there is room', async () => {

@@ -9,7 +9,7 @@ const source = await openCart(
 );
 const reader = reports(offByOne);
 
-const twin = { ...offByOne, severity: 'critical', title: 'Loop bound reads past the prices', confidence: 0.6 };
+const twin = { ...offByOne, severity: 'critical', title: 'Loop bound reads past the prices', confidence: 0.7 };
 const inTax = { ...offByOne, path: 'src/tax.ts', line: 1, quote: 'tax = 2', title: 'The tax is applied to NaN' };
 const confirms = (id: number, more = {}) => ({ id, verdict: 'confirmed', reason: 'It is so.', ...more });
 
@@ -35,7 +35,7 @@ describe('one root cause', () => {
     const editor = judges(confirms(1), confirms(2, { sameAs: 1 }));
     const { review } = await runReview(source, { reader: reports(offByOne, inTax), editor });
 
-    expect(review.findings).toMatchObject([{ line: 3, body: `${offByOne.body} See also \`src/tax.ts:1\`.` }]);
+    expect(review.findings).toMatchObject([{ line: 3, body: `${offByOne.body}\n\nSee also \`src/tax.ts:1\`.` }]);
   });
 
   it('is one finding across batches', async () => {
@@ -60,6 +60,29 @@ describe('one root cause', () => {
 
     expect(review.findings).toHaveLength(findings);
     expect(review.findings[0]?.severity).toBe('high');
+  });
+
+  it.each([
+    ['a doubted one', 0.45, { verdict: 'refuted', confidence: 0.1 }, { title: 'A nit', severity: 'low' }, 1],
+    ['a confirmed one', 0.4, { confidence: 0.95 }, { title: 'A hole', severity: 'critical', verified: true }, 0],
+  ])(
+    'is rated by each verdict, when a sure nit is joined by a critical claim: %s',
+    async (_, found, said, left, doubts) => {
+      const nit = { ...rounding, line: 3, quote: offByOne.quote, title: 'A nit', confidence: 0.9 };
+      const hole = { ...inTax, severity: 'critical', title: 'A hole', confidence: found };
+      const editor = judges(confirms(1), confirms(2, { sameAs: 1, ...said }));
+      const { review } = await runReview(source, { reader: reports(nit, hole), editor });
+
+      expect(review.findings).toMatchObject([left]);
+      expect(review.dropped.filter(({ severity }) => severity === 'critical')).toHaveLength(doubts);
+    },
+  );
+
+  it('keeps the words and the place of a bug that is said to repeat a note', async () => {
+    const editor = judges(confirms(1, { confidence: 0.1 }), confirms(2, { sameAs: 1 }));
+    const { review } = await runReview(source, { reader: reports({ ...rounding, confidence: 0.15 }, inTax), editor });
+
+    expect(review).toMatchObject({ findings: [{ path: inTax.path, title: inTax.title, confidence: 0.8 }], notes: [] });
   });
 
   it('takes no severity from a twin that is far less sure', async () => {

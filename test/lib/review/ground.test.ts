@@ -114,6 +114,7 @@ describe('a suggestion', () => {
     ['ASCII beside a Latin-1 line', accents, 2, 2, 'b = run(2)', 'b = run(2)'],
     ['spaces of no known depth', tabs, 4, 4, '     run(2)', undefined],
     ['a block whose first line alone lost its indent', spaces, 3, 5, 'if ok {\n        run(2)\n    }', undefined],
+    ['the same, where the original leaves its block', spaces, 4, 6, 'run(2)\n    }\n    unlock()', undefined],
     ['the line above again', tabs, 4, 4, '\tif ok {\n\t\trun(2)', undefined],
     ['two lines above again', tabs, 4, 4, '\tlock()\n\tif ok {\n\t\trun(2)', undefined],
     ['the line below again', tabs, 4, 4, '\t\trun(2)\n\t}', undefined],

@@ -21,7 +21,13 @@ function plan({ capUsd = 100, spentUsd = 0, minutes = 1000, callMinutes = 0 }) {
   };
   const batches = [1, 2, 3, 4, 5, 6].map((number) => ({ number, files, finder: model, editor: model }));
   const roles = { read: 1, investigate: 1, edit: 1 };
-  const pacing = new Pacing(batches, { capUsd, spentUsd: () => spentUsd, deadline: minutes * minute, roles });
+  const pacing = new Pacing(batches, {
+    capUsd,
+    spentUsd: () => spentUsd,
+    decideOnce: async (_, decide) => decide(),
+    deadline: minutes * minute,
+    roles,
+  });
   return { pacing, batches, call: () => pacing.watch(model).complete({}) };
 }
 
@@ -36,7 +42,9 @@ it.each([
   const { pacing, batches, call } = plan(given);
   await call();
 
-  expect(batches.filter((batch) => pacing.mayInvestigate(batch))).toHaveLength(investigated);
+  const answers = await Promise.all(batches.map((batch) => pacing.mayInvestigate(batch)));
+
+  expect(answers.filter(Boolean)).toHaveLength(investigated);
   expect(pacing.reducedDepth).toEqual(reducedDepth);
 });
 
@@ -46,10 +54,21 @@ it.each([
   ['time for the answers of its wave', { minutes: 20 }, 4, 'investigate', undefined],
   ['time only for those', { minutes: 20 }, 5.5, 'investigate', 'deadline'],
   ['the same, for an editor', { minutes: 20 }, 5.5, 'edit', undefined],
-])('limits a tool loop when there is %s', (_, given, minutesLater, role, cause) => {
+])('limits a tool loop when there is %s', async (_, given, minutesLater, role, cause) => {
   const { pacing, batches } = plan(given);
-  pacing.mayInvestigate(batches[0]);
+  await pacing.mayInvestigate(batches[0]);
   vi.advanceTimersByTime(minutesLater * minute);
 
-  expect(pacing.limitFor(batches[0], role)(10_000)).toBe(cause);
+  expect(await pacing.limitFor(batches[0], role)(10_000)).toBe(cause !== undefined);
+  expect(pacing.reducedDepth?.cause).toBe(cause);
+});
+
+it.each([
+  [6, true],
+  [4.5, false],
+])('with %d minutes in all and two a call, has time for an editor after one call: %s', async (minutes, mayEdit) => {
+  const { pacing, batches, call } = plan({ minutes, callMinutes: 2 });
+  await call();
+
+  expect(await pacing.mayEdit(batches[0])).toBe(mayEdit);
 });

@@ -269,6 +269,19 @@ describe('a finding', () => {
     expect(pull.comments).toHaveLength(1);
   });
 
+  it('stays open when the editor says that an unlikely claim repeats it', async () => {
+    const pull = openPull();
+    await post(pull, [division], { mode: 'full' });
+    const quote = 'const part = total / count;';
+    pull.push({ 'a.js': text(broken.with(19, quote)) });
+    const editor = judges({ id: 1, verdict: 'confirmed', confidence: 0.2, reason: 'It follows.', sameAs: 2 });
+
+    expect(await post(pull, [{ ...division, quote, confidence: 0.2 }], { mode: 'full', editor })).toMatchObject({
+      score: 8,
+      earlierFindings: [{ state: 'open' }],
+    });
+  });
+
   it.each([
     [0.5, 'open'],
     [0.2, 'fixed'],
