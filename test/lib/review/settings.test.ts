@@ -144,7 +144,7 @@ describe("the operator's settings", () => {
     const env = { ASSAY_MODEL_TIMEOUT_SECONDS: '1' };
     const { review } = await runReview(source, { reader: { hang: true } }, { mode: 'quick', env });
 
-    expect(review).toMatchObject({ status: 'failed', reason: expect.stringContaining('within 1 s') });
+    expect(review).toMatchObject({ status: 'failed', reason: expect.stringContaining('sent nothing for 1 s') });
   });
 
   it('set the lifetime of every cache point', async () => {
