@@ -16,6 +16,9 @@ const guardedKeys = [
   { key: 'write_mode', slips: 2, names: /^(writes?|shadow(mode)?|dryrun|readonly)$/ },
 ];
 
+/** Real words that lie within a few slips of those keys. */
+const otherMeanings = /^(ignore(dates|parts|patch(es)?)|failopen|mailon|write(code|more))$/;
+
 const keyInText = new RegExp(`^\\s*(${guardedKeys.map(({ key }) => key).join('|')}):`, 'm');
 
 /**
@@ -46,6 +49,12 @@ function lettersOf(word: string): string {
   return [...word].sort().join('');
 }
 
+/** Three slips in a word as short as `paths` make another word, such as `bots` or `tags`. */
+function meansSomethingElse(name: string): boolean {
+  const object = /^ignore(.+)/.exec(name)?.[1];
+  return otherMeanings.test(name) || (object !== undefined && distance(object, 'paths') > 2);
+}
+
 function meantKey(path: KeyPath): string | undefined {
   if (typeof path.at(-1) !== 'string') return undefined;
   const [parent = '', last = ''] = `.${nameOf(path)}`.split('.').slice(-2).map(bare);
@@ -53,7 +62,7 @@ function meantKey(path: KeyPath): string | undefined {
   const joined = parent + last;
   return guardedKeys.find(
     ({ key, slips, names }) =>
-      distance(last, bare(key)) <= slips ||
+      (distance(last, bare(key)) <= slips && !meansSomethingElse(last)) ||
       lettersOf(last) === lettersOf(bare(key)) ||
       names.test(last) ||
       names.test(joined),

@@ -9,7 +9,9 @@ const inReview = (line) => `review:\n  mode: quick\n  ${line}\n`;
 
 it.each([
   ...'ignore_path Ignore-Path ignorePath ingore_pahts ignored_paths ignore ignores exclude exclude_paths excludeFiles'
-    .concat(' ignore_dirs ignore_patterns paths-ignore path_filters files_to_ignore skip_paths hide')
+    .concat(
+      ' ignore_dirs ignore_patterns paths-ignore path_filters files_to_ignore skip_paths hide ingore_path ignore_paht',
+    )
     .split(' ')
     .map((key) => [inReview(`${key}: [pii/]`), 3, 'ignore_paths']),
   ...['fail', 'fial_on', 'fails_on', 'fail_on_severity', 'fail_level', 'block_on'].map((key) => [
@@ -40,6 +42,13 @@ it.each(['ignore_authors', 'ignore_drafts', 'max_coments', 'paths', 'files', 'la
   '%s is only a warning',
   (key) => {
     expect(parse(inReview(`${key}: a`)).warnings).toEqual([expect.stringContaining('line 3: unknown key')]);
+  },
+);
+
+it.each(['ignore_bots: true', 'ignore_bots: [renovate]', 'ignore_tags: [wip]', 'ignore_prs: [1]', 'fail_open: true'])(
+  '%s means something else, and is only a warning',
+  (line) => {
+    expect(parse(inReview(line)).warnings).toEqual([expect.stringContaining('line 3: unknown key')]);
   },
 );
 
