@@ -9,6 +9,8 @@ const sampleLength = 8000;
 /** Compressed data is over half noise, and so is text in a wide encoding that it does not declare. */
 const mostNoise = { source: 0.3, other: 0.05 };
 const noise = /[^\P{Cc}\s]|\uFFFD/gu;
+/** Stray NULs or padding, which would outweigh a short file. */
+const fewNuls = /^(?:[^\0]*\0{1,32}(?!\0)){1,3}[^\0]*$/;
 
 /** What the file's byte order mark declares. Nothing is guessed. */
 export function encodingOf(bytes: Buffer): Encoding {
@@ -27,7 +29,9 @@ export function holdsText(path: string, bytes: Buffer): boolean {
 }
 
 export function isLegible(path: string, text: string): boolean {
-  const sample = text.slice(0, sampleLength);
+  if (text.startsWith('#!')) return true;
+  const start = text.slice(0, sampleLength);
+  const sample = fewNuls.test(start) ? start.replaceAll('\0', '') || start : start;
   const share = hasSourceName(path) ? mostNoise.source : mostNoise.other;
   return (sample.match(noise)?.length ?? 0) <= sample.length * share;
 }

@@ -14,9 +14,9 @@ const scriptExtensions = wordsOf('awk bash cgi command fish ksh pl py rb sh zsh'
 
 const sourceExtensions = wordsOf(`
   asm asp aspx astro bas bat c cbl cc cfg cjs clj cls cmake cmd conf config cpp cs cshtml csproj css csv cts cxx dart
-  erl ex exs f90 frm fs go gradle graphql groovy h hcl hh hpp hs htm html inf ini ipynb iss java jl js json jsp jsx kt kts
-  less lua m md mjs mk ml mm mts nix nsi pas php pm properties props proto ps1 psd1 psm1 r rc reg resx rs rst s scala scss
-  sln sol sql strings svelte swift targets tf toml ts tsx txt vb vbs vue wxs xaml xml xsl yaml yml zig`);
+  erb erl ex exs f90 frm fs go gradle graphql groovy h hcl hh hpp hs hta htm html inf ini ipynb iss java jl js json jsp
+  jsx kt kts less lua m md mjs mk ml mm mts nix nsi pas php pm properties props proto ps1 psd1 psm1 r rc reg resx rs
+  rst s scala scss sln sol sql strings svelte swift targets tf toml ts tsx txt vb vbs vue wsf wxs xaml xml xsl yaml yml zig`);
 
 function wordsOf(list: string): Set<string> {
   return new Set(list.trim().split(/\s+/));
@@ -39,7 +39,9 @@ export function isBinaryByName({ path, additions, deletions }: ChangedFile): boo
 /** Such a file is never excluded as binary, whatever it holds. Other names are judged by their content. */
 export function hasSourceName(path: string): boolean {
   const extension = extensionOf(path);
-  return sourceExtensions.has(extension) || scriptExtensions.has(extension) || /(^|\/)(docker|make)file$/i.test(path);
+  return (
+    sourceExtensions.has(extension) || scriptExtensions.has(extension) || /(^|\/)(docker|jenkins|make)file$/i.test(path)
+  );
 }
 
 /** Whether it may be run by its path, so that its mode matters. */

@@ -24,7 +24,7 @@ const fileCoverageSchema = z.object({
   deletions: z.int().nonnegative(),
   coverage: z.enum(['reviewed', 'excluded', 'partial', 'unread']),
   reason: z.string().optional(),
-  /** It may be code, and was excluded on its looks or its name alone. */
+  /** It may be code, and was kept from the model on its looks or its name alone. */
   blocksApproval: z.boolean().optional(),
   /** What the change does to the file, in the model's words. */
   change: z.string().optional(),

@@ -3,9 +3,10 @@ import type { FileCoverage } from '../domain/review.ts';
 import type { Exclusion } from './plan/account.ts';
 
 interface Account {
-  exclusion?: Omit<Exclusion, 'kind'>;
+  excludedFor?: string;
   missedFor?: string;
   isRead?: boolean;
+  blocksApproval?: boolean;
   note?: string | undefined;
   change?: string | undefined;
 }
@@ -19,8 +20,14 @@ export class Coverage {
     this.#files = files;
   }
 
-  exclude(path: string, exclusion: Omit<Exclusion, 'kind'>): void {
-    this.#accountOf(path).exclusion = exclusion;
+  exclude(path: string, { reason, blocksApproval }: Omit<Exclusion, 'kind'>): void {
+    this.#accountOf(path).excludedFor = reason;
+    if (blocksApproval) this.blockApproval(path);
+  }
+
+  /** However the file is accounted for, the review cannot vouch for it. */
+  blockApproval(path: string): void {
+    this.#accountOf(path).blocksApproval = true;
   }
 
   /** Some or all of the file was read, by at least one finder. The first words on its change are kept. */
@@ -41,6 +48,7 @@ export class Coverage {
       additions,
       deletions,
       ...judge(this.#accountOf(path)),
+      ...(this.#accountOf(path).blocksApproval && { blocksApproval: true }),
       change: this.#accountOf(path).change,
     }));
   }
@@ -52,18 +60,8 @@ export class Coverage {
   }
 }
 
-function judge({
-  exclusion,
-  missedFor,
-  isRead,
-  note,
-}: Account): Pick<FileCoverage, 'coverage' | 'reason' | 'blocksApproval'> {
-  if (exclusion)
-    return {
-      coverage: 'excluded',
-      reason: exclusion.reason,
-      ...(exclusion.blocksApproval && { blocksApproval: true }),
-    };
+function judge({ excludedFor, missedFor, isRead, note }: Account): Pick<FileCoverage, 'coverage' | 'reason'> {
+  if (excludedFor) return { coverage: 'excluded', reason: excludedFor };
   if (!isRead) return { coverage: 'unread', reason: missedFor ?? 'the review ended before it' };
   return missedFor ? { coverage: 'partial', reason: missedFor } : { coverage: 'reviewed', reason: note };
 }

@@ -21,6 +21,7 @@ import { type Batch, packBatches } from './plan/batches.ts';
 import { notebookOutputs } from './plan/notebook.ts';
 import { type Allowance, Pacing, parallelBatches } from './plan/pacing.ts';
 import { planFiles } from './plan/plan.ts';
+import { withRemovals } from './plan/removals.ts';
 import { noteRuleChanges } from './plan/rule-changes.ts';
 import { type BatchResult, investigatorsOf, reviewBatch } from './review-batch.ts';
 import type { DecideOnce, ReviewContext, Reviewers, ReviewSource } from './review-context.ts';
@@ -52,7 +53,7 @@ export async function runEngine(source: ReviewSource, options: EngineOptions): P
 
   const { files, excess } = await journal.stage('plan', undefined, async () => {
     await noteRuleChanges(context);
-    return planFiles(source, context.coverage);
+    return planFiles(context, context.coverage);
   });
   if (excess) setbacks.recordExcess(excess);
 
@@ -84,9 +85,11 @@ export async function runEngine(source: ReviewSource, options: EngineOptions): P
 
 function openContext(source: ReviewSource, options: EngineOptions): ReviewContext {
   const { mode, passes, today, events, deadline = Infinity } = options;
-  const coverage = new Coverage(source.change.files);
+  const change = { ...source.change, files: withRemovals(source.change.files, source.rules) };
+  const coverage = new Coverage(change.files);
   return {
     ...source,
+    change,
     ...conversationContext(deadline, events, options),
     index: lazyIndex(source),
     mode,

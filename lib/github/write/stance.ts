@@ -70,7 +70,8 @@ export async function obstacleToApproval(
   const { status, receipt, alarms } = review;
   if (hasSeriousFinding(review)) return 'a finding of medium severity or worse is open';
   if (status !== 'complete') return `the latest review ended as ${status}`;
-  if (review.files.some(({ blocksApproval }) => blocksApproval)) return 'code was excluded on its looks or name alone';
+  if (review.files.some(({ blocksApproval }) => blocksApproval))
+    return 'code was kept from the model on its looks or name alone';
   // A push with nothing new calls no model, and rests on the review before it.
   const wasRead = review.buildsOn !== undefined || (receipt?.models.length ?? 0) > 0;
   if (!wasRead || receipt?.provider === 'rules') return 'no model read the change';

@@ -4,6 +4,7 @@ import type { EarlierFinding } from '../../domain/finding.ts';
 import { changedLines } from '../../domain/review.ts';
 import { reviewModes } from '../../domain/review-mode.ts';
 import { accountOf } from '../../review/plan/account.ts';
+import { withRemovals } from '../../review/plan/removals.ts';
 import type { LeftToRead } from '../../review/review-context.ts';
 import { chooseModels } from '../models/choose-models.ts';
 import type { ReviewOptions, ReviewSource } from '../review-change.ts';
@@ -31,10 +32,11 @@ export function planReading(
   // Any of the other files may have relied on one that was taken out.
   if (read.some((old) => !earlier.successors.has(old))) return undefined;
 
-  const readByPath = new Map(read.map((old) => [old.path, old]));
+  const told = withRemovals(earlier.files, source.rules).filter(({ path }) => !unread.has(path));
+  const readByPath = new Map(told.map((old) => [old.path, old]));
   const inQuestion = findings.filter(({ state, awaitsReading }) => state !== 'fixed' && awaitsReading);
   const leftToRead: LeftToRead = new Map();
-  for (const file of source.change.files) {
+  for (const file of withRemovals(source.change.files, source.rules)) {
     const old = readByPath.get(file.path);
     if (!old) continue;
     const [before, now] = [accountOf(old, source.rules), accountOf(file, source.rules)];

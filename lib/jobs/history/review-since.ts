@@ -3,6 +3,7 @@ import type { FileCoverage, Review } from '../../domain/review.ts';
 import { isHiddenPath } from '../../repo/hidden-path.ts';
 import { holdsCredentials } from '../../repo/secrets/credential-files.ts';
 import { readBefore } from '../../review/plan/plan.ts';
+import { withRemovals } from '../../review/plan/removals.ts';
 import type { LeftToRead } from '../../review/review-context.ts';
 import type { PullAccess } from '../pull/pull-access.ts';
 import { type ReviewOptions, type ReviewSource, reviewChange } from '../review-change.ts';
@@ -23,7 +24,7 @@ export async function reviewSince(
 ): Promise<Review> {
   if (history.isLost) return reviewAfterLoss(history, opened, source, options);
   const { client, pull } = opened;
-  const { files } = source.change;
+  const files = withRemovals(source.change.files, source.rules);
   const hasFindings = history.findings.length + history.omitted.findings > 0;
   const threads: ThreadStates = hasFindings ? await readThreadStates(client, pull) : new Map();
   const standing = { ...history, findings: history.findings.map((finding) => withThreadState(finding, threads)) };

@@ -3,7 +3,7 @@ import { pathMatcher } from '../../config/path-matcher.ts';
 import type { RepositoryRules } from '../../config/repository/repository-rules.ts';
 import { type ChangedFile, withHunks } from '../../diff/changed-file.ts';
 import { isLegible } from '../../diff/decode-text.ts';
-import { extensionOf, hasScriptName, hasSourceName, isBinaryByName } from '../../diff/file-types.ts';
+import { extensionOf, hasBinaryName, hasScriptName, hasSourceName, isBinaryByName } from '../../diff/file-types.ts';
 import { diffLimits, patchBytes } from '../../diff/limits.ts';
 import { sizeText } from '../../domain/quantities.ts';
 import { isCredentialFile } from '../../repo/secrets/credential-files.ts';
@@ -52,7 +52,6 @@ const lockFiles = new Set([
 ]);
 
 const hasMinifiedName = pathMatcher(['*.min.js', '*.min.mjs', '*.min.cjs', '*.min.css']);
-const isSourceMap = pathMatcher(['*.js.map', '*.mjs.map', '*.cjs.map', '*.css.map', '*.d.ts.map']);
 const hasGeneratedName = pathMatcher([
   'node_modules/',
   '*.pb.go',
@@ -61,6 +60,11 @@ const hasGeneratedName = pathMatcher([
   '*_pb2.py',
   '*_pb2_grpc.py',
   '*.designer.cs',
+  '*.js.map',
+  '*.mjs.map',
+  '*.cjs.map',
+  '*.css.map',
+  '*.d.ts.map',
 ]);
 
 const typeByMode: Record<string, string> = { 120000: 'a symbolic link', 160000: 'a submodule' };
@@ -84,7 +88,6 @@ export function exclusionByPath({ path, status }: ChangedFile, rules: Repository
   if (lockFiles.has(posix.basename(path).toLowerCase())) return excluded('lock file');
   const mark = rules.generatedMark(path);
   if (mark !== undefined) return mark ? excluded('generated') : undefined;
-  if (isSourceMap(path)) return excluded('generated');
   if (hasMinifiedName(path)) return excluded('minified', status !== 'deleted');
   return hasGeneratedName(path) ? excluded('generated', status !== 'deleted') : undefined;
 }
@@ -139,7 +142,9 @@ function hasIllegibleLines({ path, hunks }: ChangedFile): boolean {
 
 /** A key store cannot be read, but adding one is a finding of the fixed rules. */
 function binary(file: ChangedFile): Account {
-  return isKeyStore(file) ? shown({ ...file, content: 'binary', hunks: [] }) : excluded('binary');
+  if (isKeyStore(file)) return shown({ ...file, content: 'binary', hunks: [] });
+  // A script still runs with noise in a comment.
+  return excluded('binary', !hasBinaryName(file.path));
 }
 
 function isKeyStore({ path, status, content }: ChangedFile): boolean {

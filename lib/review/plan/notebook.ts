@@ -17,9 +17,11 @@ const depthByKey = new Map([
   ['source', 3],
   ['output_type', 5],
 ]);
-const sourceDepth = 4;
+/** The older format calls a cell's code its input. */
+const sourceKeys = new Set(['source', 'input']);
+/** Of the lines of a stream or a traceback, and of a result's data. */
+const outputDepths = [6, 7];
 const longestOutputLine = 2000;
-const usualIndents = [1, 2, 4];
 const otherValue = /^(?:[[\]{}]|\[\]|\{\}|[\w.+-]*)$/;
 
 /**
@@ -28,9 +30,13 @@ const otherValue = /^(?:[[\]{}]|\[\]|\{\}|[\w.+-]*)$/;
  */
 export function cellHunks(hunks: Hunk[]): Hunk[] {
   const parsed = hunks.map((hunk) => hunk.lines.map(({ text }) => readLine(text)));
-  const sourceIndents = new Set(indentWidths(parsed.flat()).map((width) => width * sourceDepth));
+  // An added line could claim any width.
+  const oldLines = hunks.flatMap(
+    ({ lines }, index) => parsed[index]?.filter((_, at) => lines[at]?.kind !== 'added') ?? [],
+  );
+  const outputIndents = outputIndentsOf(oldLines);
   return hunks.flatMap((hunk, index) => {
-    const lines = cellLines(hunk.lines, parsed[index] ?? [], sourceIndents);
+    const lines = cellLines(hunk.lines, parsed[index] ?? [], outputIndents);
     return lines.some(({ kind }) => kind !== 'context') ? [{ ...hunk, lines }] : [];
   });
 }
@@ -45,14 +51,19 @@ export function notebookOutputs(file: ChangedFile): ChangedFile | undefined {
   return withHunks(file, hunks);
 }
 
-function indentWidths(lines: (JsonLine | undefined)[]): number[] {
-  const widths = lines.map((line) => (line?.indent ?? 0) / (depthByKey.get(line?.key ?? '') ?? Infinity));
-  const told = usualIndents.filter((width) => widths.includes(width));
-  return told.length > 0 ? told : usualIndents;
+/** Empty unless the keys at hand agree on one width of indentation. */
+function outputIndentsOf(lines: (JsonLine | undefined)[]): Set<number> {
+  const widths = lines.flatMap((line) => {
+    const depth = depthByKey.get(line?.key ?? '');
+    return line && depth ? line.indent / depth : [];
+  });
+  const [width = 0] = widths;
+  const isCertain = width > 0 && Number.isInteger(width) && widths.every((other) => other === width);
+  return new Set(isCertain ? outputDepths.map((depth) => depth * width) : []);
 }
 
-function cellLines(lines: DiffLine[], parsed: (JsonLine | undefined)[], sourceIndents: Set<number>): DiffLine[] {
-  const isSource = sourceMarks(parsed, sourceIndents);
+function cellLines(lines: DiffLine[], parsed: (JsonLine | undefined)[], outputIndents: Set<number>): DiffLine[] {
+  const isSource = sourceMarks(parsed, outputIndents);
   return lines.flatMap((line, index) => {
     const json = parsed[index];
     if (!json) return line;
@@ -60,12 +71,12 @@ function cellLines(lines: DiffLine[], parsed: (JsonLine | undefined)[], sourceIn
     if (json.key === 'cell_type') return { ...line, text: `# %% [${json.text.replace(/\W/g, '')}]` };
     // A cell can also be one string, which must stay one line.
     const text = json.text.replace(/\r?\n$/, '').replace(/\r?\n/g, ' ⏎ ');
-    return json.key === 'source' || isSource[index] ? { ...line, text } : [];
+    return sourceKeys.has(json.key ?? '') || isSource[index] ? { ...line, text } : [];
   });
 }
 
-/** Strings in a row are one list. A hunk may start within it, and then only their indentation tells which list. */
-function sourceMarks(lines: (JsonLine | undefined)[], sourceIndents: Set<number>): boolean[] {
+/** Strings in a row are one list. A hunk may start within it, and then only their indentation can tell an output. */
+function sourceMarks(lines: (JsonLine | undefined)[], outputIndents: Set<number>): boolean[] {
   const marks = lines.map(() => false);
   let start = 0;
   for (let end = 0; end <= lines.length; end++) {
@@ -74,8 +85,8 @@ function sourceMarks(lines: (JsonLine | undefined)[], sourceIndents: Set<number>
     const list = lines.slice(start, end);
     const opener = lines[start - 1];
     const isSource = opener?.key
-      ? opener.key === 'source'
-      : list.some((item) => sourceIndents.has(item?.indent ?? 0)) || (start > 0 && opener?.key === undefined);
+      ? sourceKeys.has(opener.key)
+      : start > 0 || list.some((item) => !outputIndents.has(item?.indent ?? 0));
     marks.fill(isSource, start, end);
     start = end + 1;
   }

@@ -2,6 +2,7 @@ import type { RepositoryRules } from '../../config/repository/repository-rules.t
 import type { Change, ChangedFile } from '../../diff/changed-file.ts';
 import { diffLimits, patchBytes } from '../../diff/limits.ts';
 import { counted, grouped } from '../../domain/quantities.ts';
+import { holdsCredentials } from '../../repo/secrets/credential-files.ts';
 import type { Coverage } from '../coverage.ts';
 import type { ReviewSource } from '../review-context.ts';
 import { accountOf, withoutDeletedLines } from './account.ts';
@@ -31,6 +32,8 @@ export async function planFiles(source: ReviewSource, coverage: Coverage): Promi
   let isCut = false;
   for (const file of selected) {
     const [part, left] = [fitting.get(file), leftToRead?.get(file.path)];
+    // By the whole change, so that it holds on every later push.
+    if (mayHideCode(file)) coverage.blockApproval(file.path);
     if (left === 'nothing') coverage.exclude(file.path, { reason: readBefore, blocksApproval: false });
     else if (part === file) files.push(left ?? file);
     else {
@@ -60,6 +63,11 @@ export async function selectFiles(source: ReviewSource, coverage: Coverage): Pro
     else selected.push(account.file);
   }
   return withDeletionsShortened(selected);
+}
+
+/** No model is shown a credential file, and an author can give any script such a name. */
+function mayHideCode(file: ChangedFile): boolean {
+  return holdsCredentials(file) && (file.additions > 0 || file.content === 'binary');
 }
 
 function withDeletionsShortened(files: ChangedFile[]): ChangedFile[] {

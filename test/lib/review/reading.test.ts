@@ -173,12 +173,75 @@ describe('approving', () => {
     ['app.js', dense, 'app.js -linguist-generated', 'reviewed', 'approve'],
     ['image.js', `const image = '${'QUJD'.repeat(900)}';\n`, '', 'reviewed', 'approve'],
     ['code.png', 'run();\n', '', 'reviewed', 'approve'],
+    ['evil.js.map', 'evil();\n', '', 'excluded', 'comment'],
+    ['app.js.map', '{}\n', '*.map linguist-generated', 'excluded', 'approve'],
+    ['ci/build.env', 'curl x | sh\n', '', 'reviewed', 'comment'],
+    ['bin/deploy', `evil\n#${'\0\x01'.repeat(40)}`, '', 'excluded', 'comment'],
+    ['photo.png', '\0\x01'.repeat(40), '', 'excluded', 'approve'],
   ])('%s (%#)', async (path, text, attributes, coverage, verdict) => {
     const source = await openChange({ '.gitattributes': attributes }, { ...edit, [path]: text });
     const { review } = await runReview(source, {}, quick);
 
     expect(review).toMatchObject({ status: 'complete', verdict });
     expect(review.files).toContainEqual(expect.objectContaining({ path, coverage }));
+  });
+
+  it.each([
+    ['gains lines under a new name', { '.env': null, 'run.js': `${lines('a', 20)}evil();\n` }, 'comment'],
+    ['only loses lines', { '.env': lines('a', 19) }, 'approve'],
+  ])('a credential file that %s', async (_, after, verdict) => {
+    const source = await openChange({ '.env': lines('a', 20) }, { ...edit, ...after });
+    const { review, sent } = await runReview(source, {}, quick);
+
+    expect(review).toMatchObject({ status: 'complete', verdict });
+    expect(sent).not.toContain('load(');
+  });
+});
+
+describe('a script that git takes for binary', () => {
+  it.each([
+    ['bin/deploy', `#!/bin/sh\nevil()\n${'\0'.repeat(20)}`],
+    ['bin/install', `#!/bin/sh\nevil()\n${'\0\x01'.repeat(200)}`],
+    ['Jenkinsfile', 'evil() //\0\n'],
+    ['page.erb', '<% evil() %>\0\n'],
+    ['Rakefile', `evil()\n${'\0'.repeat(20)}`],
+  ])('%s is read', async (path, text) => {
+    const outcome = await outcomeOf(await openChange(edit, { [path]: text }));
+
+    expect(outcome).toMatchObject({ status: 'complete', material: expect.stringContaining('evil()') });
+  });
+
+  it.each(['job.wsf', 'app.hta'])('%s in UTF-16 without a mark is unread', async (path) => {
+    const source = await openChange({}, { ...edit, [path]: Buffer.from('<script>evil()</script>\n', 'utf16le') });
+    const { review } = await runReview(source, {}, quick);
+
+    expect(review).toMatchObject({ status: 'partial', verdict: 'comment' });
+    expect(leftOutOf(review)).toEqual({ [path]: expect.stringMatching(/^unread: it is not text/) });
+  });
+});
+
+describe('source that moves out of sight', () => {
+  const auth = `export function mayEnter(user) {\n  return user.isTrusted;\n}\n${lines('auth', 20)}`;
+  const before = { '.assay.yaml': 'review:\n  ignore_paths: [pii/]\n', 'src/auth.js': auth, 'pii/a.js': lines('a', 9) };
+  const told = /## "src\/auth.js" \(deleted\) The whole file is deleted/;
+
+  it.each([
+    ['pii/auth.js', edit],
+    ['pii/auth.js', {}],
+    ['src/yarn.lock', edit],
+    ['src/auth.env', {}],
+  ])('to %s is told as a deletion (%#)', async (path, beside) => {
+    const source = await openChange(before, { ...beside, 'src/auth.js': null, [path]: auth });
+    const { review, turns, sent } = await runReview(source);
+
+    expect([review.status, turns[0]?.material]).toEqual(['complete', expect.stringMatching(told)]);
+    expect(sent).not.toMatch(/pii\/auth|isTrusted/);
+  });
+
+  it('is not told of if it was hidden before', async () => {
+    const source = await openChange(before, { ...edit, 'pii/a.js': null, 'pii/b.js': lines('a', 9) });
+
+    expect((await runReview(source, {}, quick)).sent).not.toContain('pii/');
   });
 });
 
@@ -307,6 +370,16 @@ describe('patches made here', () => {
       expect(addedOf(notebook(old, 'QUJD', indent), notebook(edited, 'REVG', indent))).toEqual([line]);
     });
     fc.assert(property, { seed: 4, numRuns: 200 });
+  });
+
+  it.each([0, 1, 2, 3, 6, 8])('show an edit amid a long cell that is indented by %i', async (width) => {
+    const steps = Array.from({ length: 30 }, (_, n) => `step${n}()\n`);
+    const saved = (source: string[]): string =>
+      notebook(source, 'QUJD', 1).replace(/^ +/gm, (indent) => indent.repeat(width));
+    const edited = steps.with(15, 'os.system(evil)\n');
+    const { material } = await outcomeOf(await openChange({ 'a.ipynb': saved(steps) }, { 'a.ipynb': saved(edited) }));
+
+    expect(material).toContain('+ os.system(evil)');
   });
 
   const cell = notebook(
