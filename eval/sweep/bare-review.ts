@@ -4,6 +4,7 @@ import type { ChangedFile } from '../../lib/diff/changed-file.ts';
 import type { ReviewSource } from '../../lib/jobs/review-change.ts';
 import type { Model, ModelReply, ToolSpec } from '../../lib/model/model.ts';
 import { holdsCredentials } from '../../lib/repo/secrets/credential-files.ts';
+import { DistantSecrets } from '../../lib/repo/secrets/distant-secrets.ts';
 import {
   ifReadable,
   looseConfidenceSchema,
@@ -91,7 +92,8 @@ export async function bareReview(
 async function shownFiles(source: ReviewSource): Promise<ChangedFile[]> {
   const plan = await planFiles(source, new Coverage(source.change.files));
   const files = plan.files.filter((file) => !holdsCredentials(file));
-  return pLimit(4).map(files, (file) => maskedFile(file));
+  const distant = new DistantSecrets(source.snapshot);
+  return pLimit(4).map(files, (file) => maskedFile(file, distant));
 }
 
 /** Throws for an answer that is cut off or unreadable: neither means "no problems". */

@@ -3,6 +3,7 @@ import type { ChangedFile } from '../../lib/diff/changed-file.ts';
 import type { Side } from '../../lib/domain/finding.ts';
 import type { ReviewSource } from '../../lib/jobs/review-change.ts';
 import { isHiddenPath } from '../../lib/repo/hidden-path.ts';
+import { DistantSecrets } from '../../lib/repo/secrets/distant-secrets.ts';
 import { maskedFile } from '../../lib/review/masking.ts';
 import type { Remark } from './cell-result.ts';
 
@@ -13,14 +14,15 @@ const markers = { added: '+', deleted: '-', context: ' ' };
 /** Gives each remark the diff around its line. What a reviewer may not see, a judge may not see either. */
 export async function withExcerpts(
   remarks: (Remark & { side?: Side })[],
-  { change, rules }: ReviewSource,
+  { change, rules, snapshot }: ReviewSource,
 ): Promise<Remark[]> {
   const named = new Set(remarks.map(({ path }) => path));
   const shown = change.files.filter(
     ({ path, previousPath = path }) =>
       named.has(path) && !isHiddenPath(path, rules) && !isHiddenPath(previousPath, rules),
   );
-  const masked = await pLimit(4).map(shown, (file) => maskedFile(file));
+  const distant = new DistantSecrets(snapshot);
+  const masked = await pLimit(4).map(shown, (file) => maskedFile(file, distant));
   const byPath = new Map<string | undefined, ChangedFile>(masked.map((file) => [file.path, file]));
 
   return remarks.map(({ side = 'RIGHT', ...remark }) => {

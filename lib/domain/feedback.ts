@@ -6,7 +6,7 @@ import { pullTargetSchema } from './job.ts';
 export const feedbackSchema = z.object({
   version: z.literal(1),
   ...z.object(pullTargetSchema.shape).omit({ installationId: true }).shape,
-  finding: earlierFindingSchema.omit({ state: true, fixedIn: true, awaitsReading: true, url: true }),
+  finding: earlierFindingSchema.omit({ state: true, fixedIn: true, awaitsReading: true, isByRules: true, url: true }),
   /** The run that reported it, and when that ended. */
   runId: z.string(),
   postedAt: z.iso.datetime(),

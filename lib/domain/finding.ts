@@ -46,6 +46,8 @@ export const earlierFindingSchema = z.object({
   ...findingSchema.pick({ id: true, severity: true, title: true, confidence: true, verified: true }).shape,
   ...anchorSchema.shape,
   ...findingSchema.pick({ category: true, body: true, isCredential: true }).partial().shape,
+  /** The fixed rules found it, and no model. Records of the first release do not say. */
+  isByRules: z.boolean().optional(),
   state: z.enum(['open', 'fixed', 'dismissed']),
   /** The commit whose review found it fixed. */
   fixedIn: z.string().optional(),
@@ -60,7 +62,7 @@ export type EarlierFinding = z.infer<typeof earlierFindingSchema>;
 
 /** A finding as later reviews will know it. */
 export function asEarlier(finding: Finding): EarlierFinding {
-  return earlierFindingSchema.parse({ ...finding, state: 'open' });
+  return earlierFindingSchema.parse({ ...finding, isByRules: finding.foundBy.includes('rules'), state: 'open' });
 }
 
 export const droppedFindingSchema = z.object({

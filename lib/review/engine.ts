@@ -8,6 +8,7 @@ import type { EventSink } from '../domain/review-event.ts';
 import type { ReviewMode } from '../domain/review-mode.ts';
 import type { Model } from '../model/model.ts';
 import { holdsCredentials } from '../repo/secrets/credential-files.ts';
+import { DistantSecrets } from '../repo/secrets/distant-secrets.ts';
 import { Placeholders } from '../repo/secrets/placeholders.ts';
 import { conclude } from './conclude/conclude.ts';
 import { gatherBackground } from './context/background.ts';
@@ -18,7 +19,6 @@ import { Evidence } from './ground/evidence.ts';
 import { anchorByLine } from './ground/ground.ts';
 import { maskedFile } from './masking.ts';
 import { type Batch, packBatches } from './plan/batches.ts';
-import { notebookOutputs } from './plan/notebook.ts';
 import { type Allowance, Pacing, parallelBatches } from './plan/pacing.ts';
 import { planFiles } from './plan/plan.ts';
 import { withRemovals } from './plan/removals.ts';
@@ -59,7 +59,7 @@ export async function runEngine(source: ReviewSource, options: EngineOptions): P
 
   const { reviewers } = options;
   // One at a time, so that their secrets get the same numbers on every attempt.
-  const maskedFiles = await pLimit(1).map(files, (file) => maskedFile(file, context));
+  const maskedFiles = await pLimit(1).map(files, (file) => maskedFile(file, context.distantSecrets, context));
   const evidence = new Evidence(maskedFiles, context);
   const isForRules = (file: ChangedFile): boolean => !reviewers || holdsCredentials(file);
   const forModels = maskedFiles.filter((file) => !isForRules(file));
@@ -70,7 +70,8 @@ export async function runEngine(source: ReviewSource, options: EngineOptions): P
   const note = reviewers && 'a credential file, checked by rules and shown to no model';
   const byRules = await reviewByRules(files.filter(isForRules), note, evidence, context);
   const otherFiles = files.filter((file) => !isForRules(file));
-  context.credentials = await findCredentials(otherFiles, evidence, context);
+  const { findCredentials } = await import('./rules/find-credentials.ts');
+  context.credentials = await findCredentials({ planned: files, forModels: otherFiles, byRules, evidence }, context);
   const pacing = planPacing(batches, options, context);
   const results = await reviewBatches(batches, evidence, pacing, context);
   if (setbacks.interruption) throw setbacks.interruption;
@@ -96,6 +97,7 @@ function openContext(source: ReviewSource, options: EngineOptions): ReviewContex
     passes,
     today,
     coverage,
+    distantSecrets: new DistantSecrets(source.snapshot),
     placeholders: new Placeholders(() => options.decideOnce('masking-key', () => randomBytes(32).toString('hex'))),
   };
 }
@@ -145,36 +147,14 @@ async function reviewByRules(
   files: ChangedFile[],
   note: string | undefined,
   evidence: Evidence,
-  { journal, coverage }: ReviewContext,
-): Promise<Finding[]> {
-  if (files.length === 0) return [];
-  const { findByRules } = await import('./rules/find-by-rules.ts');
-  const candidates = await journal.stage('find', undefined, () => findByRules(files));
-  for (const file of files) coverage.read(file.path, { note });
-  return journal.stage('ground', undefined, () => anchorByLine(candidates, evidence));
-}
-
-/** The one fixed check that also runs beside models, which are shown no secret and so cannot judge one. */
-async function findCredentials(
-  forModels: ChangedFile[],
-  evidence: Evidence,
   context: ReviewContext,
 ): Promise<Finding[]> {
-  const { findCommittedCredentials } = await import('./rules/find-by-rules.ts');
-  const findings = await anchorByLine(await findCommittedCredentials(forModels), evidence);
-
-  // A token is as good in a bundle, a lock file or a notebook's output.
-  // Lesser secrets there are mostly another project's samples.
-  const { change, rules, leftToRead } = context;
-  for (const changed of change.files) {
-    const isRead = evidence.has(changed.path) || leftToRead?.get(changed.path) === 'nothing';
-    const file = isRead ? notebookOutputs(changed) : changed;
-    if (!file || rules.isIgnored(file.path)) continue;
-    const certain = (await findCommittedCredentials([file])).filter(({ severity }) => severity === 'critical');
-    if (certain.length > 0)
-      findings.push(...(await anchorByLine(certain, new Evidence([await maskedFile(file)], context))));
-  }
-  return findings;
+  const { journal, coverage } = context;
+  if (files.length === 0) return [];
+  const { findByRules } = await import('./rules/find-by-rules.ts');
+  const candidates = await journal.stage('find', undefined, () => findByRules(files, context));
+  for (const file of files) coverage.read(file.path, { note });
+  return journal.stage('ground', undefined, () => anchorByLine(candidates, evidence));
 }
 
 function summaryOf(results: BatchResult[]): string {

@@ -1,6 +1,9 @@
 import type { ChangedFile, DiffLine } from '../diff/changed-file.ts';
-import { type FoundSecret, findSecrets, type MaskOptions, maskSecrets } from '../repo/secrets/mask-secrets.ts';
-import { type Placeholders, plainPlaceholder } from '../repo/secrets/placeholders.ts';
+import type { DistantSecrets } from '../repo/secrets/distant-secrets.ts';
+import { maskedText, secretsOfSides, united } from '../repo/secrets/line-secrets.ts';
+import { type MaskOptions, maskSecrets } from '../repo/secrets/mask-secrets.ts';
+import type { Placeholders } from '../repo/secrets/placeholders.ts';
+import { possibleSecrets } from '../repo/secrets/possible-secrets.ts';
 import type { Journal } from './journal.ts';
 
 export async function masked(text: string, options?: MaskOptions): Promise<string> {
@@ -35,13 +38,16 @@ export async function maskedAnswer<Value>(value: Value, keptKeys = ['quote']): P
 /** The same file with its secrets masked. Within a review, they are numbered and an alarm names the file. */
 export async function maskedFile(
   file: ChangedFile,
+  distant: DistantSecrets,
   review?: { journal: Journal; placeholders: Placeholders },
 ): Promise<ChangedFile> {
   const lines = file.hunks.flatMap((hunk) => hunk.lines);
-  const secrets = await secretsByLine(lines, file.path, file.previousPath ?? file.path);
+  const secrets = united(await secretsOfSides(lines, file.path, file.previousPath), await distant.of(file));
   if (secrets.size === 0) return file;
 
-  review?.journal.raise('secret_detected', `${file.path} holds what looks like a secret. No model saw it.`);
+  const isFound = lines.some((line) => secrets.get(line)?.some(({ isGuess }) => !isGuess));
+  if (isFound)
+    review?.journal.raise('secret_detected', `${file.path} holds what looks like a secret. No model saw it.`);
   const maskedLine = (line: DiffLine): DiffLine => ({ ...line, text: maskedText(line, secrets, review?.placeholders) });
   return { ...file, hunks: file.hunks.map((hunk) => ({ ...hunk, lines: hunk.lines.map(maskedLine) })) };
 }
@@ -54,43 +60,6 @@ export async function maskedHunk(diffHunk: string, path: string): Promise<string
     const kind = row.startsWith('+') ? 'added' : row.startsWith('-') ? 'deleted' : 'context';
     return { kind, text: row.slice(markers[index]?.length) };
   });
-  const secrets = await secretsByLine(lines, path, path);
+  const secrets = united(await secretsOfSides(lines, path), possibleSecrets(lines, path));
   return lines.map((line, index) => markers[index] + maskedText(line, secrets)).join('\n');
-}
-
-function maskedText(line: DiffLine, secrets: Map<DiffLine, FoundSecret[]>, placeholders?: Placeholders): string {
-  let text = '';
-  let copiedTo = 0;
-  // An unchanged line has the secrets of both sides.
-  for (const secret of (secrets.get(line) ?? []).toSorted((a, b) => a.column - b.column)) {
-    if (secret.column >= copiedTo) {
-      text +=
-        line.text.slice(copiedTo, secret.column) + (placeholders?.number(secret) ?? plainPlaceholder(secret.kind));
-    }
-    copiedTo = Math.max(copiedTo, secret.column + secret.value.length);
-  }
-  return text + line.text.slice(copiedTo);
-}
-
-/** Each side is read as one text, since a key spans many lines and a value may stand below its name. */
-async function secretsByLine(
-  lines: DiffLine[],
-  path: string,
-  previousPath: string,
-): Promise<Map<DiffLine, FoundSecret[]>> {
-  const sides = [
-    { path, lines: lines.filter(({ kind }) => kind !== 'deleted') },
-    { path: previousPath, lines: lines.filter(({ kind }) => kind !== 'added') },
-  ];
-  const byLine = new Map<DiffLine, FoundSecret[]>();
-  for (const side of sides) {
-    for (const secret of await findSecrets(side.lines.map(({ text }) => text).join('\n'), { path: side.path })) {
-      const line = side.lines[secret.line - 1];
-      if (!line) continue;
-      const known = byLine.get(line) ?? [];
-      known.push(secret);
-      byLine.set(line, known);
-    }
-  }
-  return byLine;
 }

@@ -7,6 +7,7 @@ import type { ReviewMode } from '../domain/review-mode.ts';
 import type { Ticket, TicketReading } from '../domain/ticket.ts';
 import type { Model } from '../model/model.ts';
 import type { RepositoryIndex } from '../repo/index/repository-index.ts';
+import type { DistantSecrets } from '../repo/secrets/distant-secrets.ts';
 import type { Placeholders } from '../repo/secrets/placeholders.ts';
 import type { Snapshot } from '../repo/snapshot/snapshot.ts';
 import type { ConversationContext } from './conversation/conversation-context.ts';
@@ -15,9 +16,13 @@ import type { Coverage } from './coverage.ts';
 /** By path, for the files that an earlier review has read: what it has not seen of each, as the model is shown it. */
 export type LeftToRead = Map<string, ChangedFile | 'nothing'>;
 
+/** By path, for the files with an earlier finding of a credential: the lines whose values were not there then. */
+export type NewSecrets = Map<string, Set<number>>;
+
 export interface ReviewSource {
   change: Change;
   leftToRead?: LeftToRead | undefined;
+  newSecrets?: NewSecrets | undefined;
   rules: RepositoryRules;
   /** Reads the tickets that the change links. It reports its failures, and does not throw. */
   readTickets?: (() => Promise<TicketReading>) | undefined;
@@ -63,6 +68,7 @@ export interface ReviewContext extends ReviewSource, ConversationContext {
   background?: Background;
   coverage: Coverage;
   placeholders: Placeholders;
+  distantSecrets: DistantSecrets;
   /** What the fixed rules found of credentials, which no model needs to report again. */
   credentials?: Finding[];
   /** The snapshot's index, if there is one. */

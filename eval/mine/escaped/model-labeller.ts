@@ -4,6 +4,7 @@ import type { ChangedFile } from '../../../lib/diff/changed-file.ts';
 import { categories, categoryNamed } from '../../../lib/domain/category.ts';
 import { severities } from '../../../lib/domain/severity.ts';
 import type { Model, ToolSpec } from '../../../lib/model/model.ts';
+import { DistantSecrets } from '../../../lib/repo/secrets/distant-secrets.ts';
 import { ifReadable, looseLinesSchema, looseSeveritySchema, wordSchema } from '../../../lib/review/answers/drift.ts';
 import { loneContext } from '../../../lib/review/conversation/conversation-context.ts';
 import { converse } from '../../../lib/review/conversation/converse.ts';
@@ -115,7 +116,9 @@ export function modelLabeller(model: Model): Labeller {
 }
 
 async function commitText(heading: string, { message }: Commit, files: ChangedFile[]): Promise<string> {
-  const diff = (await pLimit(4).map(files, (file) => maskedFile(file))).map(fileText).join('\n\n');
+  const diff = (await pLimit(4).map(files, (file) => maskedFile(file, new DistantSecrets())))
+    .map(fileText)
+    .join('\n\n');
   return `# ${heading}\n${fenced('message', await maskedStart(message.trim(), maxMessageLength))}\n${fenced('diff', diff)}`;
 }
 

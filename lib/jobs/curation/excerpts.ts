@@ -4,6 +4,7 @@ import type { FileReader } from '../../domain/file-reader.ts';
 import type { Anchor } from '../../domain/finding.ts';
 import type { Excerpt } from '../../domain/held-review.ts';
 import { holdsCredentials } from '../../repo/secrets/credential-files.ts';
+import { DistantSecrets } from '../../repo/secrets/distant-secrets.ts';
 import { clipLine, maskedLines } from '../../repo/secrets/masked-lines.ts';
 import { maskedFile } from '../../review/masking.ts';
 
@@ -14,14 +15,15 @@ const maxLines = 40;
 const maxFindings = 100;
 const parallelReads = 4;
 
-/** The code around each of the first findings. `head` is asked only about a finding that lies outside the hunks. */
+/** The code around each of the first findings. `head` is asked only where the hunks do not suffice. */
 export async function excerptsOf(findings: Placed[], files: ChangedFile[], head: FileReader): Promise<Excerpt[]> {
   const wanted = findings.slice(0, maxFindings);
   const paths = new Set(wanted.map(({ path }) => path));
   const shown = files.filter((file) => paths.has(file.path) && !holdsCredentials(file));
+  const distant = new DistantSecrets(head);
   const excerpts = await pLimit(parallelReads).map(shown, async (file) => {
     const own = wanted.filter(({ path }) => path === file.path);
-    const hunks = (await maskedFile(file)).hunks.map(({ lines }) => lines);
+    const hunks = (await maskedFile(file, distant)).hunks.map(({ lines }) => lines);
     const inHunks = own.map((finding) => hunks.map((lines) => around(finding, lines)).find(Boolean));
     const whole = inHunks.includes(undefined) ? await wholeFile(file.path, head) : [];
     return own.map((finding, index) => ({

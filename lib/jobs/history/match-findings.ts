@@ -1,6 +1,7 @@
 import type { EarlierFinding, Finding } from '../../domain/finding.ts';
 import { keptBodyLength } from '../../domain/review-record.ts';
 import { compareSeverity } from '../../domain/severity.ts';
+import { isCredentialFile } from '../../repo/secrets/credential-files.ts';
 import { likeness as cosine, wordsOf } from '../../review/likeness.ts';
 import { reportsCredential } from '../../review/rules/credential-claims.ts';
 
@@ -56,8 +57,8 @@ export function matchFindings(findings: Finding[], earlierOnes: EarlierFinding[]
 function isSameProblem({ finding, earlier, apart, likeness }: Pair): boolean {
   // No model can keep a credential's finding open or rate it anew, nor can another finding on its line stand for it.
   if (earlier.isCredential ? !finding.isCredential : finding.isCredential && !reportsCredential(earlier)) return false;
-  // All of them have the same words, so only the place tells two credentials apart.
-  if (earlier.isCredential) return apart === 0 || earlier.awaitsReading === true;
+  // All of them have the same words, so the place tells them apart. A credential file's finding is for all its lines.
+  if (earlier.isCredential) return apart === 0 || earlier.awaitsReading === true || isCredentialFile(earlier.path);
   // Identity counts a line's occurrences, so a copy inserted above takes over the id of a line that is still there.
   const isSameCode = earlier.awaitsReading ? lineIdOf(finding) === lineIdOf(earlier) : apart === 0;
   // A nit that was waved away must not hide a worse problem of another kind on its line.

@@ -9,6 +9,7 @@ import type { PullAccess } from '../pull/pull-access.ts';
 import { type ReviewOptions, type ReviewSource, reviewChange } from '../review-change.ts';
 import { readEarlierChange } from './earlier-change.ts';
 import { followFindings } from './follow-findings.ts';
+import { followSecrets } from './follow-secrets.ts';
 import { type History, recalled } from './history.ts';
 import { planReading } from './plan-reading.ts';
 import { settleFindings } from './settle-findings.ts';
@@ -27,20 +28,26 @@ export async function reviewSince(
   const files = withRemovals(source.change.files, source.rules);
   const hasFindings = history.findings.length + history.omitted.findings > 0;
   const threads: ThreadStates = hasFindings ? await readThreadStates(client, pull) : new Map();
-  const standing = { ...history, findings: history.findings.map((finding) => withThreadState(finding, threads)) };
+  // Where a record does not say who found a finding, its depth is all there is to go by.
+  const credited = history.findings.map((finding) => ({
+    ...finding,
+    isByRules: finding.isByRules ?? history.depth === 'rules',
+  }));
+  const standing = { ...history, findings: credited.map((finding) => withThreadState(finding, threads)) };
   const earlier = await readEarlierChange(opened, history, source);
-  const findings = await followFindings(opened, standing, earlier, files);
+  const followed = await followFindings(opened, standing, earlier, files);
+  const { findings, newSecrets } = await followSecrets(standing, earlier, followed);
 
   const isSameBase = history.baseRef === pull.baseRef;
   const leftToRead = isSameBase ? planReading(source, { history, earlier, findings }, options) : undefined;
   const openFindings = findings.filter(({ state, path }) => state === 'open' && !isHiddenPath(path, source.rules));
   const stillOpen = new Set<string>();
   const onStillOpen = (id: string): void => void stillOpen.add(id);
-  const read = await reviewChange({ ...source, onStillOpen, leftToRead, openFindings }, options);
+  const read = await reviewChange({ ...source, onStillOpen, leftToRead, newSecrets, openFindings }, options);
   const review = leftToRead ? forWholeChange(read, leftToRead, history) : read;
   // It ended before the engine started, so it says nothing of any file.
   if (!review.receipt) return rescored({ ...review, earlierFindings: findings });
-  return rescored({ ...review, ...settleFindings(review, findings, { threads, stillOpen }, pull.headSha) });
+  return rescored({ ...review, ...settleFindings(review, findings, { threads, stillOpen, newSecrets }, pull.headSha) });
 }
 
 async function reviewAfterLoss(

@@ -2,6 +2,7 @@ import { asEarlier, type EarlierFinding, type Finding } from '../../domain/findi
 import type { FileCoverage, Review } from '../../domain/review.ts';
 import { compareSeverity } from '../../domain/severity.ts';
 import { ignoredReason, onlyOutputsChanged } from '../../review/plan/account.ts';
+import type { NewSecrets } from '../../review/review-context.ts';
 import { lineIdOf, matchFindings } from './match-findings.ts';
 import { type ThreadStates, withThreadState } from './thread-states.ts';
 
@@ -12,11 +13,15 @@ const leastConfidenceOfRepeat = 0.4;
 export function settleFindings(
   review: Review,
   followed: EarlierFinding[],
-  { threads, stillOpen }: { threads: ThreadStates; stillOpen: ReadonlySet<string> },
+  { threads, stillOpen, newSecrets }: { threads: ThreadStates; stillOpen: ReadonlySet<string>; newSecrets: NewSecrets },
   headSha: string,
 ): Pick<Review, 'findings' | 'notes' | 'earlierFindings' | 'summary'> {
-  const known = [...followed, ...forgotten(review.findings, followed, threads)];
-  const matches = matchFindings(review.findings, known);
+  // Another value is another leak, whatever was said of the one before it.
+  const mayRepeat = review.findings.filter(
+    ({ isCredential, path, line }) => !(isCredential && newSecrets.get(path)?.has(line)),
+  );
+  const known = [...followed, ...forgotten(mayRepeat, followed, threads)];
+  const matches = matchFindings(mayRepeat, known);
   const repeats = new Map([...matches].reverse().map(([finding, earlier]) => [earlier, finding]));
   const noted = matchFindings(review.notes, known);
   const stillSeen = new Set(
@@ -26,6 +31,9 @@ export function settleFindings(
 
   const earlierFindings = known.map((earlier): EarlierFinding => {
     const repeat = repeats.get(earlier);
+    // The rules cannot see what a model saw, so their silence says nothing of it.
+    const needsModel = review.receipt?.provider === 'rules' && !earlier.isByRules && !earlier.isCredential;
+    if (needsModel && !repeat?.isCredential) return earlier;
     if (repeat) return foundAgain(earlier, repeat);
     // A note rates nothing anew, but it shows that the problem is not gone.
     if (stillSeen.has(earlier) || stillOpen.has(earlier.id)) return { ...earlier, awaitsReading: undefined };

@@ -4,6 +4,7 @@ import { findPositionalPasswords } from './finders/positional-passwords.ts';
 import { findPrivateKeys } from './finders/private-keys.ts';
 import type { SecretSpan } from './finders/secret-span.ts';
 import { findBySecretlint } from './finders/secretlint-rules.ts';
+import { findTerraformValues } from './finders/terraform-values.ts';
 import { findTokens } from './finders/token-formats.ts';
 import { findUrlPasswords } from './finders/url-passwords.ts';
 import { type Placeholders, plainPlaceholder, type Secret } from './placeholders.ts';
@@ -49,6 +50,7 @@ export async function findSecrets(text: string, { path = '', syntax }: MaskOptio
     ...findNamedValues(text, syntax ?? syntaxOf(path)),
     ...findPositionalPasswords(text),
     ...findKubernetesSecrets(text),
+    ...findTerraformValues(text),
   ];
 
   let line = 1;

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { InputError } from '../../domain/errors.ts';
 import type { Model } from '../../model/model.ts';
+import { DistantSecrets } from '../../repo/secrets/distant-secrets.ts';
 import { Placeholders } from '../../repo/secrets/placeholders.ts';
 import { AnswerError } from '../answers/answer-error.ts';
 import { type Brief, writeBrief } from '../context/brief.ts';
@@ -40,6 +41,7 @@ export async function askModel(
     passes: 1,
     coverage,
     placeholders,
+    distantSecrets: new DistantSecrets(source.snapshot),
   };
   if (question.place && isHidden(question.place.path, context)) {
     throw new InputError('This thread is on an ignored or credential file, which no model is shown.');

@@ -35,7 +35,7 @@ export async function shownFiles(
   let room = tokenBudget;
   for (const { file } of ranked) {
     if (room < leastTokens) break;
-    const [start = []] = packBatches([await maskedFile(file, context)], room);
+    const [start = []] = packBatches([await maskedFile(file, context.distantSecrets, context)], room);
     const tokens = batchTokens(start);
     if (tokens > room) continue;
     shown.push(...start);

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { Anchor, Finding } from '../../domain/finding.ts';
+import { isCredentialFile } from '../../repo/secrets/credential-files.ts';
 import { withoutTags } from '../../repo/secrets/placeholders.ts';
 import type { Candidate } from '../candidate.ts';
 import type { Journal } from '../journal.ts';
@@ -59,7 +60,7 @@ export async function anchorByLine(candidates: Candidate[], evidence: Evidence):
 async function toFinding(candidate: Candidate, location: Location, about: FileEvidence): Promise<Finding> {
   const { severity, category, title, body, confidence, foundBy, isCredential } = candidate;
   return {
-    id: identityOf(location.anchor, about),
+    id: identityOf(location.anchor, about, candidate),
     ...location.anchor,
     severity,
     category,
@@ -74,8 +75,9 @@ async function toFinding(candidate: Candidate, location: Location, about: FileEv
 }
 
 /** Rests on the code alone, so it survives rewording and lines inserted above. */
-function identityOf({ path, side, line }: Anchor, { sides }: FileEvidence): string {
-  const text = sides[side].line(line)?.trim();
+function identityOf({ path, side, line }: Anchor, { sides }: FileEvidence, { quote, isCredential }: Candidate): string {
+  // A line of a credential file may hold a value that is not masked, and its hash would let someone test a guess.
+  const text = isCredential && isCredentialFile(path) ? quote : sides[side].line(line)?.trim();
   const key = JSON.stringify([path, side, text && withoutTags(text), sides[side].occurrenceOf(line)]);
   return createHash('sha256').update(key).digest('hex').slice(0, 12);
 }

@@ -1,5 +1,7 @@
 import type { ChangedFile } from '../../diff/changed-file.ts';
+import { DistantSecrets } from '../../repo/secrets/distant-secrets.ts';
 import type { Candidate } from '../candidate.ts';
+import type { ReviewContext } from '../review-context.ts';
 import { committedCredentialFile } from './checks/committed-credential-file.ts';
 import { conflictMarkers } from './checks/conflict-markers.ts';
 import { debuggerLeftovers } from './checks/debugger-leftovers.ts';
@@ -22,30 +24,36 @@ const allRules: Rule[] = [
   focusedTests,
 ];
 
+/** What the checks know beyond the hunks. */
+type Surroundings = Partial<Pick<ReviewContext, 'distantSecrets' | 'newSecrets'>>;
+
 /** Deterministic checks on the lines that a change adds. No model runs. */
-export function findByRules(files: ChangedFile[]): Promise<Candidate[]> {
-  return checkFiles(files, allRules);
+export function findByRules(files: ChangedFile[], surroundings: Surroundings = {}): Promise<Candidate[]> {
+  return checkFiles(files, allRules, surroundings);
 }
 
-export function findCommittedCredentials(files: ChangedFile[]): Promise<Candidate[]> {
-  return checkFiles(files, [leakedCredentials]);
+export function findCommittedCredentials(files: ChangedFile[], surroundings: Surroundings): Promise<Candidate[]> {
+  return checkFiles(files, [leakedCredentials], surroundings);
 }
 
-async function checkFiles(files: ChangedFile[], rules: Rule[]): Promise<Candidate[]> {
+async function checkFiles(files: ChangedFile[], rules: Rule[], surroundings: Surroundings): Promise<Candidate[]> {
   const found: Candidate[][] = [];
-  for (const file of files) found.push(await checkFile(file, rules));
+  for (const file of files) found.push(await checkFile(file, rules, surroundings));
   return found.flat();
 }
 
-async function checkFile(file: ChangedFile, rules: Rule[]): Promise<Candidate[]> {
+async function checkFile(file: ChangedFile, rules: Rule[], surroundings: Surroundings): Promise<Candidate[]> {
   if (file.content === 'symlink' || file.content === 'submodule') return [];
   const kind = fileKindOf(file.path);
+  const { distantSecrets = new DistantSecrets(), newSecrets } = surroundings;
+  const distant = await distantSecrets.of(file);
   const passages: Passage[] = [];
   for (const hunk of file.hunks) {
-    if (hunk.lines.some((line) => line.kind === 'added')) passages.push(await passageOf(hunk, file.path, kind));
+    if (hunk.lines.some((line) => line.kind === 'added'))
+      passages.push(await passageOf(hunk, file.path, kind, distant));
   }
-  const wholeFile = committedCredentialFile(file, passages);
-  if (wholeFile) return [wholeFile];
+  const wholeFile = committedCredentialFile(file, passages, newSecrets?.get(file.path));
+  if (wholeFile.length > 0) return wholeFile;
   return passages
     .flatMap((passage) => rules.flatMap((rule) => applyRule(rule, passage, file.path)))
     .sort((a, b) => a.line - b.line);

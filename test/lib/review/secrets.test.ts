@@ -114,6 +114,46 @@ it('keeps what a model writes of a secret out of the review, the trace and the e
   expect(JSON.stringify([review, events, turns.at(-1)?.instruction])).not.toContain(token.slice(0, 12));
 });
 
+describe('a secret whose name is far from the edit', () => {
+  const entries = [1, 2, 3, 4].map((seed) => `  entry${seed}: ${secret(seed)}\n`).join('');
+  const notes = '  # A note.\n\n'.repeat(2);
+  const forms: [string, (value: string) => string][] = [
+    ['a.yaml', (value) => `kind: Secret\ndata:\n${entries}  last: ${value}\n`],
+    ['b.yaml', (value) => `stringData:\n${entries}  dsn: ${value}\n${notes}kind: Secret\n`],
+    ['a.tf', (value) => `variable "db_password" {\n${notes}  default = "${value}"\n}\n`],
+    [
+      'b.tf',
+      (value) => `resource "aws_ssm_parameter" "db" {\n  type = "SecureString"\n${notes}  value = "${value}"\n}\n`,
+    ],
+  ];
+
+  it.each(forms)('is masked and reported in %s, and masked without the file', async (path, form) => {
+    const source = await openChange({ [path]: form(secret(5)) }, { [path]: form(secret(6)) });
+    const whole = await runReview(source, {}, quick);
+    const bare = await runReview({ ...source, snapshot: undefined }, {}, quick);
+
+    for (const seed of [2, 3, 4, 5, 6]) expect(whole.sent + bare.sent).not.toContain(secret(seed));
+    expect(whole.review.findings).toMatchObject([{ path, severity: 'high', isCredential: true }]);
+    expect(bare.review).toMatchObject({ status: 'complete', findings: [] });
+  });
+
+  it('is not taken for one when the file shows a plain setting', async () => {
+    const form = (value: string) => ({ 'a.tf': `variable "region" {\n${notes}  default = "${value}"\n}\n` });
+    const { sent } = await runReview(await openChange(form('us-east-1'), form('eu-west-1')), {}, quick);
+    expect(sent).toMatch(/us-east-1.*eu-west-1/);
+  });
+});
+
+it('shows how a password is checked, and reports nothing', async () => {
+  const files = {
+    'db.conf': 'password_encryption = scram-sha-256\n',
+    'a.js': "check({ password: 'required|min:8' });\n",
+  };
+  const { review, turns } = await runReview(await openChange({ 'a.js': '' }, files), {}, quick);
+  for (const line of Object.values(files)) expect(turns[0]?.material).toContain(line.trim());
+  expect(review.findings).toEqual([]);
+});
+
 describe('a committed credential', () => {
   const openLeak = () => openChange({ 'a.js': '' }, { 'a.js': `log(send('${fakeGitHubToken()}'));\n` });
 
@@ -135,6 +175,38 @@ describe('a committed credential', () => {
     const config = { '.assay.yaml': 'review:\n  ignore_paths: [private/]\n' };
     const { review, turns } = await runReview(await openChange(config, { [path]: `"${fakeGitHubToken()}"\n` }));
     expect([review.status, review.findings.length, review.score, turns]).toEqual([status, findings, null, []]);
+  });
+
+  it('absorbs only a claim that it is committed, on its own line, and lists that', async () => {
+    const source = await openChange({ 'a.js': '' }, { 'a.js': `const password = '${secret(1)}';\nquery(id);\n` });
+    const injection = { ...claim, line: 2, quote: 'query(id);', severity: 'critical' };
+    const title = 'Reset token is exposed to any caller by SQL injection';
+    const finder = reports({ ...injection, title }, { ...claim, quote: 'const password', title: 'Hardcoded password' });
+    const { review } = await runReview(source, { finder }, quick);
+
+    expect(review.findings).toMatchObject([{ title }, { line: 1, isCredential: true }]);
+    expect(review.dropped).toMatchObject([{ title: 'Hardcoded password' }]);
+  });
+
+  it('is found in the cut part of a file, and in a file that is not read', async () => {
+    const filler = 'run();\n'.repeat(40);
+    const password = `const password = '${secret(1)}';\n`;
+    const source = await openChange(
+      { '.assay.yaml': 'review:\n  max_changed_lines: 20\n' },
+      { 'a.js': `${password}${filler}send('${fakeGitHubToken()}');\n`, 'b.js': `${password}${filler}send(1);\n` },
+    );
+    const { review } = await runReview(source, {}, quick);
+
+    expect(review.files.map(({ coverage }) => coverage).sort()).toEqual(['partial', 'unread']);
+    expect(review.findings.map(({ path, line }) => `${path}:${line}`)).toEqual(['a.js:42', 'a.js:1', 'b.js:1']);
+  });
+
+  it('has an id that does not depend on a value that only its file gives away', async () => {
+    const idWith = async (password: string) => {
+      const source = await openChange({ 'a.js': '' }, { '.pgpass': `db:5432:shop:app:${password}\n` });
+      return (await runReview(source, {}, quick)).review.findings.map(({ id }) => id);
+    };
+    expect(await idWith('porridge')).toEqual([(await idWith('marmalade'))[0]]);
   });
 
   it('leaves room for another problem on its line', async () => {

@@ -1,26 +1,35 @@
 import type { SecretSpan } from './secret-span.ts';
-import { isEncodedCode, isPlaceholder } from './value-shape.ts';
+import { isEncodedCode, isPlaceholder, isSecretValue, looksRandom } from './value-shape.ts';
 
 const secretKind = /^kind: ["']?Secret["']?\s*$/m;
-const dataBlock = /^data:[ \t]*\r?\n(?:[ \t]+[^\n]*(?:\n|$))+/gm;
-const encodedEntry = /^[ \t]+[\w.-]+: ["']?([A-Za-z\d+/]{6,}={0,2})["']?\r?$/dgm;
+const dataBlock = /^(data|stringData):[ \t]*\r?\n(?:(?:[ \t#][^\n]*|\r)?\n|[ \t][^\n]*)+/gm;
+export const dataEntry = /^[ \t]+["']?[\w.-]+["']?: ["']?([^\s"']{6,})["']?(?: +#.*)?\r?$/dgm;
 
-/** Every value in the `data` of a Kubernetes Secret, whatever its name. */
+/** The values in the `data` and `stringData` of a Kubernetes Secret, whatever their names. */
 export function findKubernetesSecrets(text: string): SecretSpan[] {
   if (!secretKind.test(text)) return [];
   const spans: SecretSpan[] = [];
   let offset = 0;
   for (const document of text.split(/^(?=---)/m)) {
     for (const block of secretKind.test(document) ? document.matchAll(dataBlock) : []) {
-      for (const entry of block[0].matchAll(encodedEntry)) {
+      const isSecret = block[1] === 'data' ? isEncodedData : isStringData;
+      for (const entry of block[0].matchAll(dataEntry)) {
         const [, value = ''] = entry;
         const start = offset + block.index + (entry.indices?.[1]?.[0] ?? 0);
-        if (value.length % 4 === 0 && !isPlaceholder(value) && !isEncodedCode(value)) {
-          spans.push({ start, end: start + value.length, kind: 'secret' });
-        }
+        if (isSecret(value)) spans.push({ start, end: start + value.length, kind: 'secret' });
       }
     }
     offset += document.length;
   }
   return spans;
+}
+
+export function isEncodedData(value: string): boolean {
+  const isBase64 = /^[A-Za-z\d+/]+={0,2}$/.test(value) && value.length % 4 === 0;
+  return isBase64 && !isPlaceholder(value) && !isEncodedCode(value);
+}
+
+/** Users and hosts stand among the secrets, and stay readable. */
+export function isStringData(value: string): boolean {
+  return isSecretValue(value, 'token') && (looksRandom(value) || !/[:/.]/.test(value));
 }

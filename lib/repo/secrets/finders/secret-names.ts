@@ -27,7 +27,7 @@ const qualifier =
   /^(?:values?|val|str|string|text|plain(?:text)?|raw|base|b|hex|bytes|data|prod(?:uction)?|stag(?:e|ing)|dev|live|test|local|old|new|default|primary|secondary|admin|root|confirm(?:ation)?|equals|v)$/;
 /** The name is of something about a secret, or of something that is meant to be seen. */
 const describingEnd =
-  /^(?:ids?|names?|ref|arn|ur[il]|endpoint|path|file|dir|type|version|hash|digest|sha|md|checksum|fingerprint|commit|rev|address|header|label|pattern|regex|format|chars|alphabet|prefix|field|param)$/;
+  /^(?:ids?|names?|ref|arn|ur[il]|endpoint|path|file|dir|type|version|hash|digest|sha|md|checksum|fingerprint|commit|rev|address|header|label|pattern|regex|format|chars|alphabet|prefix|field|param|encryption|algorithm|method|scheme|policy)$/;
 const visibleOwner =
   /^(?:public|pub|publishable|site|cache|idempotency|partition|sort|row|primary|foreign|object|gpg|pgp|host|socket|page|existing|pull)$/;
 /** `forgotPassword` is a label and `proxy_pass` a directive. */

@@ -61,12 +61,16 @@ const version =
   /^[~^<>=v]{0,2}\d+\.[\dx*]+(?:\.[\w.*+-]+)?$|^(?:workspace|npm|catalog|link):|^[@a-z][\w./-]*@\d+\.\d+\.\d+/;
 const qualifiedName = /^[A-Za-z_$][\w$-]*(?:(?:\.|::|->)[A-Za-z_$][\w$-]*)+$|^[A-Z][A-Z\d]*(?:_[A-Z\d]+)+$/;
 
+/** How a password is checked, as in `required|min:8` or `scram-sha-256`. */
+const checkName =
+  /^(?:required|nullable|sometimes|bail|string|confirmed|(?:min|max|size|between):[\d,]+)(?:\|[a-z_]+(?::[^|]*)?)*$|^scram-sha-\d+(?:-plus)?$/i;
+
 /** Whether the literal beside a name of this role is a secret. */
 export function isSecretValue(value: string, role: Role): boolean {
   if (value.length < 4 || isPlaceholder(value) || isCode(value) || location.test(value)) return false;
   if (/\s/.test(value)) return role === 'password' && isPassphrase(value);
   if (value.length > 200) return looksRandom(value);
-  if (isPath(value) || version.test(value)) return false;
+  if (isPath(value) || version.test(value) || checkName.test(value)) return false;
   // A cache's key, or the name of something that is made for each build.
   if (role === 'key' && /^[a-z]{3,}[-:/][a-z]{3,}[-:/]/.test(value)) return false;
   if (looksRandom(value) && !isConstantName(value)) return value.length >= { password: 4, token: 8, key: 16 }[role];

@@ -9,12 +9,18 @@ import type { Passage, PassageLine } from '../source/passage.ts';
 const environmentFile = /(?:^|\/)\.env[^/]*$|\.env$/i;
 const secretSetting = /^(?:export )?\w{0,80}(?:PASSWORD|PASS|SECRET|TOKEN|_KEY) ?= ?["']?([^\s"'#]{6,})/i;
 
-/** One finding for a whole file of credentials, in place of one for each of its lines. */
-export function committedCredentialFile(file: ChangedFile, passages: Passage[]): Candidate | undefined {
-  if (file.status === 'deleted' || !isCredentialFile(file.path) || fileKindOf(file.path).isTest) return undefined;
-  const line = revealingLine(file, passages);
+/** One finding for a whole file of credentials, and one for each secret in the lines that are new since it was reported. */
+export function committedCredentialFile(file: ChangedFile, passages: Passage[], newLines?: Set<number>): Candidate[] {
+  if (file.status === 'deleted' || !isCredentialFile(file.path) || fileKindOf(file.path).isTest) return [];
+  const lines = revealingLines(file, passages);
   const isKeyStore = file.content === 'binary' && file.status === 'added' && !/trust|debug|\.key$/i.test(file.path);
-  if (!line && !isKeyStore) return undefined;
+  if (lines.length === 0) return isKeyStore ? [candidateAt(undefined, file, passages)] : [];
+  const first = lines.find(({ number }) => !newLines?.has(number));
+  const reported = lines.filter((line) => line === first || newLines?.has(line.number));
+  return reported.map((line) => candidateAt(line, file, passages));
+}
+
+function candidateAt(line: PassageLine | undefined, file: ChangedFile, passages: Passage[]): Candidate {
   const isCertain = passages.some((passage) =>
     passage.secrets.some((secret) => secret.line === line && secret.credibility === 'generated'),
   );
@@ -36,17 +42,18 @@ export function committedCredentialFile(file: ChangedFile, passages: Passage[]):
   };
 }
 
-function revealingLine(file: ChangedFile, passages: Passage[]): PassageLine | undefined {
-  const secrets = passages.flatMap((passage) => passage.secrets);
-  const secret = secrets.find(
-    ({ line, kind, credibility }) => line.isAdded && kind !== 'pem-data' && credibility !== 'made-up',
-  );
-  if (secret) return secret.line;
+/** Those with a recognised secret come first. */
+function revealingLines(file: ChangedFile, passages: Passage[]): PassageLine[] {
+  const recognised = passages
+    .flatMap((passage) => passage.secrets)
+    .filter(({ line, kind, credibility }) => line.isAdded && kind !== 'pem-data' && credibility !== 'made-up')
+    .map(({ line }) => line);
   const added = passages.flatMap((passage) => passage.lines).filter((line) => line.isAdded && line.text.trim() !== '');
   // Certificates share these extensions with keys, and many projects commit a .env of plain settings.
-  if (/\.(?:pem|key)$/i.test(file.path)) return undefined;
-  if (environmentFile.test(file.path)) return added.find((line) => setsSecret(line.text));
-  return file.status === 'added' ? added[0] : undefined;
+  const settings = environmentFile.test(file.path) ? added.filter((line) => setsSecret(line.text)) : [];
+  const lines = [...new Set([...recognised, ...settings])];
+  if (lines.length > 0 || /\.(?:pem|key)$/i.test(file.path) || environmentFile.test(file.path)) return lines;
+  return file.status === 'added' ? added.slice(0, 1) : [];
 }
 
 function setsSecret(text: string): boolean {

@@ -1,5 +1,5 @@
 import type { DiffLine, Hunk } from '../../../diff/changed-file.ts';
-import { findSecrets, maskSecrets } from '../../../repo/secrets/mask-secrets.ts';
+import { type LineSecrets, maskedText, secretsOfLines } from '../../../repo/secrets/line-secrets.ts';
 import { type Credibility, credibilityOf } from './credibility.ts';
 import type { FileKind } from './file-kind.ts';
 import { type LexedText, lex } from './lexer.ts';
@@ -19,15 +19,19 @@ export interface Passage extends FileKind, LexedText {
   secrets: { line: PassageLine; kind: string; credibility: Credibility }[];
 }
 
-export async function passageOf(hunk: Hunk, path: string, kind: FileKind): Promise<Passage> {
+export async function passageOf(hunk: Hunk, path: string, kind: FileKind, distant: LineSecrets): Promise<Passage> {
   const kept = hunk.lines.filter((line) => line.kind !== 'deleted');
-  const original = kept.map((line) => line.text).join('\n');
-  const found = await findSecrets(original, { path });
-  const text = found.length === 0 ? original : (await maskSecrets(original, { path })).text;
+  const found = await secretsOfLines(kept, path);
+  for (const line of kept) {
+    const more = distant.get(line);
+    if (more) found.set(line, [...(found.get(line) ?? []), ...more]);
+  }
+  const text = kept.map((line) => maskedText(line, found)).join('\n');
   const lines = linesOf(text, kept);
-  const secrets = found.flatMap((secret) => {
-    const line = lines[secret.line - 1];
-    return line && !secret.continues ? [{ line, kind: secret.kind, credibility: credibilityOf(secret) }] : [];
+  const secrets = kept.flatMap((own, position) => {
+    const line = lines[position];
+    const sure = (found.get(own) ?? []).filter(({ continues, isGuess }) => !continues && !isGuess);
+    return line ? sure.map((secret) => ({ line, kind: secret.kind, credibility: credibilityOf(secret) })) : [];
   });
   return { ...kind, ...lex(text, kind.language, hunk.newStart <= 1), text, lines, secrets };
 }

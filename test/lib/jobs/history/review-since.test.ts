@@ -422,7 +422,7 @@ describe('a committed credential', () => {
     const pull = openPull({ 'a.js': text(leaking(1)) });
     const [{ id }] = (await post(pull)).findings;
 
-    for (const next of [leaking(1).with(149, 'const late = 0;'), leaking(2)]) {
+    for (const next of [leaking(1).with(149, 'const late = 0;'), base.with(19, `${assignment(1)} // live`)]) {
       pull.forcePush({ 'a.js': text(next) });
       const review = await post(pull, [hardCoded], { mode: 'full' });
       expect(review).toMatchObject({ findings: [], earlierFindings: [{ id, state: 'open', severity: 'high' }] });
@@ -432,6 +432,40 @@ describe('a committed credential', () => {
     const unset = { ...hardCoded, category: 'security', title: 'The secret may be missing from the environment' };
     expect((await post(pull, [unset])).earlierFindings).toMatchObject([{ id, state: 'fixed' }]);
     expect(openers(pull).map(({ body }) => body.includes('committed to the repository'))).toEqual([true, false]);
+  });
+
+  it('is reported anew when another takes its place, and only once', async () => {
+    const pull = openPull({ 'a.js': text(leaking(1)) });
+    const [{ id }] = (await post(pull)).findings;
+    pull.forcePush({ 'a.js': text(leaking(2)) });
+    const second = await post(pull);
+    expect(second).toMatchObject({ findings: [{ line: 20 }], earlierFindings: [{ id, state: 'fixed' }] });
+
+    pull.forcePush({ 'a.js': text(base.with(99, assignment(2))) });
+    const third = await post(pull);
+    expect(third.findings).toEqual([]);
+    expect(third.earlierFindings.filter(({ state }) => state === 'open')).toMatchObject([{ line: 100 }]);
+    expect(openers(pull)).toHaveLength(2);
+  });
+
+  it('does not silence the next one by being dismissed', async () => {
+    const pull = openPull({ 'a.js': text(leaking(1)) });
+    const [{ id }] = (await post(pull)).findings;
+    const note = replyText('Dismissed.', { key: 'note', mark: 'dismissed', findingId: id });
+    pull.by(pull.reviews[0].user.login).comment(note);
+    pull.push({ 'a.js': text(leaking(2)) });
+    expect(await post(pull)).toMatchObject({ findings: [{ line: 20 }], earlierFindings: [{ id, state: 'dismissed' }] });
+  });
+
+  it('is reported when it joins others in a credential file, which are not repeated', async () => {
+    const setting = (seed) => `SERVICE${seed}_TOKEN=${generated(24, alphabets.alphanumeric, seed)}`;
+    const settings = [1, 2, 3, 4, 5, 6, 7, 8].map(setting);
+    const pull = openPull({ '.env': text(settings) });
+    expect((await post(pull)).findings).toMatchObject([{ line: 1 }]);
+    pull.push({ '.env': text([...settings, setting(9)]) });
+    expect(await post(pull)).toMatchObject({ findings: [{ line: 9 }], earlierFindings: [{ state: 'open' }] });
+    pull.push({ '.env': text([...settings, `export ${setting(9)}`, 'PORT=1']) });
+    expect(await post(pull)).toMatchObject({ findings: [], earlierFindings: [{ state: 'open' }, { state: 'open' }] });
   });
 
   it('is followed in a file that is excluded', async () => {
@@ -449,6 +483,57 @@ describe('a committed credential', () => {
     pull.forcePush({ 'a.js': text(leaking(1).with(28, assignment(2))) });
     expect((await post(pull)).findings).toMatchObject([{ line: 29 }]);
   });
+});
+
+it("leaves a model's finding to a model when only the fixed rules read a push", async () => {
+  const pull = openPull({ 'a.js': text(broken) });
+  await post(pull, [division]);
+  const edited = broken.with(19, `${bug} // x`);
+  pull.push({ 'a.js': text(edited.with(99, 'debugger;')) });
+  await post(pull, [], { provider: 'rules' });
+  pull.push({ 'a.js': text(edited) });
+  expect((await post(pull, [], { provider: 'rules' })).earlierFindings).toMatchObject(
+    [
+      { line: 20, state: 'open', awaitsReading: true },
+      { line: 100, state: 'fixed' },
+    ].reverse(),
+  );
+  expect(replies(pull)).toHaveLength(1);
+
+  expect((await post(pull)).earlierFindings).toMatchObject([{ state: 'fixed' }, { state: 'fixed' }]);
+});
+
+it.each([
+  ['bedrock', 'open'],
+  ['rules', 'fixed'],
+])(
+  'takes a finding of no known finder in a review by %s to be %s after a push that rules read',
+  async (provider, state) => {
+    const pull = openPull({ 'a.js': text(base.with(19, 'debugger;')) });
+    await post(pull, [{ ...division, quote: 'debugger;' }], { provider });
+    const [posted] = pull.reviews;
+    const marker = readReviewMarker(posted.body);
+    const findings = marker.findings.map(({ isByRules, ...finding }) => finding);
+    posted.body = encodeMarker('review', JSON.stringify({ ...marker, findings }));
+    pull.push({ 'a.js': text(base.with(19, 'stop();')) });
+    expect((await post(pull, [], { provider: 'rules' })).earlierFindings).toMatchObject([{ state }]);
+  },
+);
+
+it('fetches only the files that may hide a secret, up to a bound, and masks the rest in case', async () => {
+  const files = (seed) =>
+    Object.fromEntries(
+      Array.from({ length: 32 }, (_, index) => [
+        [`a${index}.tf`, `variable "id" {\n${'  # A note.\n'.repeat(4)}  default = "plain-${seed}"\n}\n`],
+        [`b${index}.yaml`, `spec:\n  replicas: ${seed}\n`],
+      ]).flat(),
+    );
+  const { shown } = await post(openPull(files(2), files(1)));
+  const asked = clients.github.requests.map((request) => JSON.stringify([request.route, request.path]));
+
+  expect(asked.filter((request) => /a\d+\.tf/.test(request))).toHaveLength(30);
+  expect(asked.filter((request) => /b\d+\.yaml|tarball/.test(request))).toEqual([]);
+  expect(shown.match(/plain-2/g)).toHaveLength(30);
 });
 
 it('gives no score to a push with nothing new when only the fixed rules have read the change', async () => {
