@@ -211,7 +211,7 @@ describe('commands', () => {
     await pipeline.deliver(question);
     expect(modelCalls()).toBe(1);
     expect(inConversation(pull)).toHaveLength(1);
-    expect(inConversation(pull)[0]).toMatch(/^It is 19. Ask `@team`.\n`\/assay` pause\n&lt;img.*<sub>.*\$0\.\d+/s);
+    expect(inConversation(pull)[0]).toMatch(/^It is 19. Ask `@team`.\n`\/assay pause`\n&lt;img.*<sub>.*\$0\.\d+/s);
   });
 
   test('what earlier attempts at a question have cost counts against its cap', async () => {
