@@ -79,7 +79,7 @@ const skipSchema = z.object(
 );
 
 /** Chosen by the curve in eval/REPORT.md. */
-export const defaultMinConfidence = 0.65;
+export const defaultMinConfidence = 0.6;
 
 const reviewSchema = z.object(
   {

@@ -195,7 +195,7 @@ describe('drift', () => {
     [{ line: 'L3-4' }, { line: 3, endLine: 4 }],
     [{ severity: ' Major' }, { severity: 'high' }],
     [{ confidence: '85%' }, { confidence: 0.85 }],
-    [{ confidence: null, endLine: null, suggestion: null }, { confidence: 0.65 }],
+    [{ confidence: null, endLine: null, suggestion: null }, { confidence: 0.6 }],
     [{ category: 'Perf' }, { category: 'performance' }],
     [{ path: 'b/src/cart.ts' }, { path: 'src/cart.ts' }],
     [{ quote: `3 +   ${offByOne.quote}` }, { line: 3 }],

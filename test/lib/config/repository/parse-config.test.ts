@@ -86,7 +86,7 @@ describe('a valid file', () => {
         mode: 'full',
         passes: 1,
         severity_threshold: 'low',
-        min_confidence: 0.65,
+        min_confidence: 0.6,
         max_comments: 10,
         max_changed_lines: 10_000,
         auto: 'every_push',
