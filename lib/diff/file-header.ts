@@ -15,7 +15,7 @@ const maxPrefixLength = 32;
 const noFile = '/dev/null';
 /** How `diff -N` dates a missing file, in any time zone. */
 const epoch = /^(1970-01-01|1969-12-31) /;
-const contentByMode: Record<string, FileHeader['content']> = { 120000: 'symlink', 160000: 'submodule' };
+export const contentByMode: Record<string, FileHeader['content']> = { 120000: 'symlink', 160000: 'submodule' };
 
 /** Undefined when the lines name no file. */
 export function readFileHeader(lines: HeaderLines, isEmpty: { old: boolean; new: boolean }): FileHeader | undefined {

@@ -86,7 +86,7 @@ async function askEditor(
   { model, brief, exploringTurns, limit }: Editing,
   context: ReviewContext,
 ): Promise<Map<number, ClaimVerdict>> {
-  // A curator may have reworded an open finding, and could have pasted anything.
+  // An open finding may have been stored by a release that recognised fewer secrets.
   const statements = await Promise.all(
     open.map(async (finding) => ({
       ...finding,

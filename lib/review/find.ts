@@ -13,7 +13,7 @@ import { reportFindingsTool } from './prompts/answer-tools.ts';
 import { type Finder, finderInstruction, reader } from './prompts/finders.ts';
 import type { ReviewContext } from './review-context.ts';
 
-/** Each retry after a cut-off halves the work, so this bounds one finder at seven conversations. */
+/** Each retry after a cut-off halves the work, so the last one reads about a quarter of the batch. */
 const maxRetriesAfterCutOff = 2;
 
 export interface Reading extends Pick<Task<unknown>, 'exploringTurns' | 'limit' | 'onStart'> {

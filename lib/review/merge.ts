@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import type { Finding } from '../domain/finding.ts';
 import { compareSeverity } from '../domain/severity.ts';
+import { isSure } from './conclude/tiers.ts';
 import { claimOf } from './journal.ts';
 import { likeness, wordsOf } from './likeness.ts';
 import type { ReviewContext } from './review-context.ts';
@@ -51,12 +52,13 @@ export function merge(answers: Finding[][], context: ReviewContext): Finding[] {
  * One claim for two. Its severity is the worse only where both would be findings: a wild guess of critical must not ride
  * on another claim's confidence. It has the words of `first`, unless the other tells of something weightier.
  */
-export function absorb(first: Finding, second: Finding, { journal, rules }: ReviewContext): Finding {
-  const isSure = ({ confidence }: Finding): boolean => confidence >= rules.config.review.min_confidence;
-  const bySeverity = isSure(first) && isSure(second) ? compareSeverity(first.severity, second.severity) : 0;
+export function absorb(first: Finding, second: Finding, context: ReviewContext): Finding {
+  const { journal } = context;
+  const [isFirstSure, isSecondSure] = [isSure(first, context), isSure(second, context)];
+  const bySeverity = isFirstSure && isSecondSure ? compareSeverity(first.severity, second.severity) : 0;
   const [weightier, lesser] =
     (bySeverity || second.confidence - first.confidence) > 0 ? [second, first] : [first, second];
-  const isAlike = isSure(first) === isSure(second) && first.category === second.category;
+  const isAlike = isFirstSure === isSecondSure && first.category === second.category;
   const [kept, duplicate] = isAlike ? [first, second] : [weightier, lesser];
 
   journal.emit({ type: 'merged', kept: claimOf(kept), absorbed: [claimOf(duplicate)] });

@@ -48,7 +48,7 @@ export async function blameFix(
 }
 
 /** In the old file: the lines that are deleted, or where a hunk only adds, those on either side of the addition. */
-export function suspectLines({ lines }: Hunk): number[] {
+function suspectLines({ lines }: Hunk): number[] {
   const deleted = lines.filter(({ kind }) => kind === 'deleted');
   const beside = lines.filter(
     ({ kind }, index) =>

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import type { ChangedFile } from '../../diff/changed-file.ts';
+import { contentByMode } from '../../diff/file-header.ts';
 import { hasScriptName, hasSourceName } from '../../diff/file-types.ts';
 import { type BlobReader, fillPatches, lacksPatch } from '../../diff/fill-patches.ts';
 import type { GitHubClient } from '../api/client.ts';
@@ -26,8 +27,6 @@ const treeSchema = z.object({
   tree: z.array(z.object({ path: z.string(), mode: z.string(), sha: z.string() })),
 }) satisfies Reads<'git-tree'>;
 type Entry = z.infer<typeof treeSchema>['tree'][number];
-
-const contentByMode: Record<string, ChangedFile['content']> = { 120000: 'symlink', 160000: 'submodule' };
 
 /**
  * Adds what GitHub's list of files leaves out and git would tell: modes, links, whether a file without a patch has

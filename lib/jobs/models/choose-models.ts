@@ -33,15 +33,7 @@ function freely(provider: ProviderName, { model, settings }: ModelWishes, config
   // Names that were written for another provider would mean nothing to this one.
   const named = (config.provider ?? provider) === provider ? config : undefined;
   const finder = model ?? settings.model ?? named?.model;
-  const escalation = named?.review.escalate?.model;
-  return {
-    provider,
-    finder,
-    verifier: settings.verifierModel ?? finder,
-    escalation,
-    fallback: settings.fallbackModel,
-    warnings: [],
-  };
+  return { provider, ...rolesAround(finder, settings), escalation: named?.review.escalate?.model, warnings: [] };
 }
 
 function fromAllowList(provider: ProviderName, { model, settings }: ModelWishes, config: RepositoryConfig): ModelNames {
@@ -63,12 +55,13 @@ function fromAllowList(provider: ProviderName, { model, settings }: ModelWishes,
 
   const finder = ifAllowed(config.model) ?? settings.model;
   const escalation = ifAllowed(config.review.escalate?.model);
-  return {
-    provider,
-    finder,
-    verifier: settings.verifierModel ?? finder,
-    escalation,
-    fallback: settings.fallbackModel,
-    warnings,
-  };
+  return { provider, ...rolesAround(finder, settings), escalation, warnings };
+}
+
+/** Only the operator chooses the verifier and the fallback. */
+function rolesAround(
+  finder: string | undefined,
+  settings: OperatorSettings,
+): Pick<ModelNames, 'finder' | 'verifier' | 'fallback'> {
+  return { finder, verifier: settings.verifierModel ?? finder, fallback: settings.fallbackModel };
 }

@@ -27,11 +27,14 @@ export function isWanted({ severity }: Finding, { rules }: ReviewContext): boole
   return isAtLeast(severity, rules.config.review.severity_threshold);
 }
 
+export function isSure({ confidence }: Finding, { rules }: ReviewContext): boolean {
+  return confidence >= rules.config.review.min_confidence;
+}
+
 /** Sorts the claims into findings, most important first, and notes, likeliest first. The rest are dropped. */
 export function intoTiers(claims: Finding[], context: ReviewContext): Pick<Review, 'findings' | 'notes'> {
   const { journal } = context;
-  const { severity_threshold, min_confidence } = context.rules.config.review;
-  const isSure = ({ confidence }: Finding): boolean => confidence >= min_confidence;
+  const { severity_threshold } = context.rules.config.review;
 
   const enabled = keepEnabled(claims, context).map((claim) => ({
     ...claim,
@@ -42,9 +45,11 @@ export function intoTiers(claims: Finding[], context: ReviewContext): Pick<Revie
     journal,
     (claim) => !isWanted(claim, context) && `below severity_threshold (${severity_threshold})`,
   );
-  const findings = wanted.filter(isSure).sort((a, b) => compareSeverity(a.severity, b.severity) || byLikelihood(a, b));
+  const findings = wanted
+    .filter((claim) => isSure(claim, context))
+    .sort((a, b) => compareSeverity(a.severity, b.severity) || byLikelihood(a, b));
   const doubtful = keepWorthANote(
-    wanted.filter((claim) => !isSure(claim)),
+    wanted.filter((claim) => !isSure(claim, context)),
     context,
   ).sort(byLikelihood);
   for (const claim of doubtful.slice(maxNotes)) journal.filterOut(claim, `beyond the ${maxNotes} likeliest notes`);

@@ -8,7 +8,7 @@ import { diffLimits, patchBytes } from '../../diff/limits.ts';
 import { sizeText } from '../../domain/quantities.ts';
 import { isCredentialFile } from '../../repo/secrets/credential-files.ts';
 import { withEndingsTold } from './line-endings.ts';
-import { isLfsPointer, isPlainDrawing, looksMinified } from './looks.ts';
+import { isLfsPointer, isPlainDrawing, looksMinified, newLinesOf } from './looks.ts';
 import { cellHunks } from './notebook.ts';
 
 export interface Exclusion {
@@ -135,9 +135,9 @@ function asCells(file: ChangedFile): ChangedFile {
 }
 
 /** `git diff --text` puts the bytes of any file into a patch. */
-function hasIllegibleLines({ path, hunks }: ChangedFile): boolean {
-  const lines = hunks.flatMap((hunk) => hunk.lines.filter(({ kind }) => kind !== 'deleted'));
-  return lines.some(({ text }) => text.includes('\0')) && !isLegible(path, lines.map(({ text }) => text).join('\n'));
+function hasIllegibleLines(file: ChangedFile): boolean {
+  const lines = newLinesOf(file);
+  return lines.some((line) => line.includes('\0')) && !isLegible(file.path, lines.join('\n'));
 }
 
 /** A key store cannot be read, but adding one is a finding of the fixed rules. */

@@ -9,7 +9,7 @@ const longLine = 1000;
 const mostShortLinesShare = 0.1;
 const activeMarkup = /[<:/]script|script\s{0,20}:|\son[a-z]+\s{0,20}=|foreignObject|<!ENTITY|<\?xml-stylesheet|&#/i;
 
-function newLinesOf({ hunks }: ChangedFile): string[] {
+export function newLinesOf({ hunks }: ChangedFile): string[] {
   return hunks.flatMap((hunk) => hunk.lines.filter(({ kind }) => kind !== 'deleted').map(({ text }) => text));
 }
 
