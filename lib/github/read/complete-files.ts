@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { foldersAbove } from '../../config/repository/ignore-lists.ts';
 import type { ChangedFile } from '../../diff/changed-file.ts';
 import { contentByMode } from '../../diff/file-header.ts';
 import { hasScriptName, hasSourceName } from '../../diff/file-types.ts';
@@ -109,13 +110,12 @@ async function readEntries(
 
   const listed = new Set<string>();
   for (const path of truncated ? paths : []) {
-    const folders = ['', ...[...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index))];
-    for (const folder of folders) {
-      const sha = folder === '' ? commit : entries.get(folder)?.mode === '040000' && entries.get(folder)?.sha;
+    for (const folder of foldersAbove(path)) {
+      const own = entries.get(folder.slice(0, -1));
+      const sha = folder === '' ? commit : own?.mode === '040000' && own.sha;
       if (!sha || entries.has(path) || listed.has(folder) || listed.size >= maxFolderListings) continue;
       listed.add(folder);
-      const prefix = folder && `${folder}/`;
-      for (const entry of (await client.get(treeUrl(sha), treeSchema)).tree) entries.set(prefix + entry.path, entry);
+      for (const entry of (await client.get(treeUrl(sha), treeSchema)).tree) entries.set(folder + entry.path, entry);
     }
   }
   return entries;

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { distance } from 'fastest-levenshtein';
 import { pathMatcher } from '../../config/path-matcher.ts';
+import { foldersAbove } from '../../config/repository/ignore-lists.ts';
 import { InputError } from '../../domain/errors.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
 import { languageOf } from '../syntax/languages.ts';
@@ -64,21 +65,16 @@ function alternativesOf(glob: string): string[] {
 
 /** Source before tests before all else, and each by how many folders it shares with a changed file. */
 export function nearestFirst(paths: readonly string[], changedPaths: readonly string[]): string[] {
-  const changedFolders = new Set(changedPaths.flatMap(foldersOf));
+  const changedFolders = new Set(changedPaths.flatMap((path) => foldersAbove(path)));
   const kindOf = (path: string): number => (languageOf(path) ? Number(isTestFile(path)) : 2);
   return paths
     .map((path) => ({
       path,
       kind: kindOf(path),
-      shared: foldersOf(path).findLastIndex((folder) => changedFolders.has(folder)),
+      shared: foldersAbove(path).findLastIndex((folder) => changedFolders.has(folder)),
     }))
     .sort((a, b) => a.kind - b.kind || b.shared - a.shared)
     .map(({ path }) => path);
-}
-
-/** Outermost first. */
-function foldersOf(path: string): string[] {
-  return [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
 }
 
 /** Offers the paths whose file name is the same or nearly so. */
